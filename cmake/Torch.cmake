@@ -1,0 +1,57 @@
+# Defines Torch::Torch and Torch::Python for the LibTorch inside Python's torch package.
+#
+# torch's own CMake package is not used, because for a CUDA build it demands the CUDA Toolkit,
+# which Kettle does not need. Importing torch takes seconds, so its files are read instead.
+
+execute_process(
+  COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_LIST_DIR}/locate_torch.py
+  OUTPUT_VARIABLE located OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE failed)
+if(failed)
+  message(FATAL_ERROR "${Python_EXECUTABLE} has no usable torch. Install one, name another Python "
+                      "with -DPython_EXECUTABLE, or build with tools/kettle.")
+endif()
+list(POP_FRONT located Torch_PACKAGE Torch_VERSION_TEXT python_prefix Torch_CUDA_VERSION)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${Torch_PACKAGE}/version.py)
+message(STATUS "Found torch ${Torch_VERSION_TEXT}: ${Torch_PACKAGE}")
+
+# pip keeps everything in the package; conda moves much of it to the environment's own folders.
+set(roots ${Torch_PACKAGE} ${python_prefix})
+
+# Gives `target` a library or a header's folder. Nothing is cached, since torch may be replaced.
+function(torch_link target name)
+  find_library(found ${name} PATHS ${roots} PATH_SUFFIXES lib NO_DEFAULT_PATH NO_CACHE REQUIRED)
+  # torch_cuda registers its kernels as it loads, and no symbol refers to it.
+  target_link_libraries(${target} INTERFACE
+    -Wl,--push-state,--no-as-needed ${found} -Wl,--pop-state)
+endfunction()
+
+function(torch_include target header)
+  find_path(found ${header} HINTS ${roots} PATH_SUFFIXES include NO_CACHE REQUIRED)
+  target_include_directories(${target} INTERFACE ${found})
+endfunction()
+
+add_library(Torch::Torch INTERFACE IMPORTED)
+
+# torch's headers include a copy of fmt, of another version than the one that Kettle links. This
+# folder comes first and holds only a link to the right one.
+get_target_property(fmt_folders fmt::fmt INTERFACE_INCLUDE_DIRECTORIES)
+list(GET fmt_folders 0 fmt_folder)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/before-torch)
+file(CREATE_LINK ${fmt_folder}/fmt ${PROJECT_BINARY_DIR}/before-torch/fmt SYMBOLIC)
+target_include_directories(Torch::Torch INTERFACE ${PROJECT_BINARY_DIR}/before-torch)
+
+torch_include(Torch::Torch ATen/ATen.h)
+torch_link(Torch::Torch c10)
+torch_link(Torch::Torch torch_cpu)
+if(Torch_CUDA_VERSION)
+  torch_link(Torch::Torch torch_cuda)
+endif()
+# Its libraries find their own dependencies at run time, by paths that the linker does not follow.
+target_link_options(Torch::Torch INTERFACE -Wl,--allow-shlib-undefined)
+# Also rebuilds every object when torch changes, whatever the times of its headers.
+target_compile_definitions(Torch::Torch INTERFACE KETTLE_TORCH_VERSION="${Torch_VERSION_TEXT}")
+
+add_library(Torch::Python INTERFACE IMPORTED)
+torch_include(Torch::Python pybind11/pybind11.h)
+torch_link(Torch::Python torch_python)
+target_link_libraries(Torch::Python INTERFACE Torch::Torch)

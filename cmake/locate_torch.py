@@ -1,0 +1,27 @@
+"""Prints, as a CMake list, torch's folder and version, Python's prefix, and torch's CUDA version.
+
+Exits with a message if this Python has no torch that Kettle supports.
+"""
+
+import importlib.util
+import runpy
+import sys
+from pathlib import Path
+
+SUPPORTED_RELEASES = ("2.11", "2.12")
+
+
+def main() -> None:
+    spec = importlib.util.find_spec("torch")
+    if spec is None or spec.origin is None:
+        sys.exit("torch is not installed")
+    package = Path(spec.origin).parent
+    about = runpy.run_path(str(package / "version.py"))
+    version = about["__version__"]
+    if ".".join(version.split(".")[:2]) not in SUPPORTED_RELEASES:
+        sys.exit(f"torch is {version}, and Kettle needs {' or '.join(SUPPORTED_RELEASES)}")
+    print(package, version, sys.prefix, about["cuda"] or "", sep=";")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "runner/request.h"
+#include "support/error.h"
+
+namespace kettle {
+
+/// The command line, parsed. Each command reads the part that it has options for.
+struct Options {
+  Request request;
+  /// A path, "-" for stdout, or empty.
+  std::string json;
+  bool watch = false;
+};
+
+/// `test`, `benchmark` and `leaderboard`.
+ExitCode run_evaluate(const Options& options);
+ExitCode run_boards(const Options& options);
+ExitCode run_doctor(const Options& options);
+ExitCode run_stop();
+
+}  // namespace kettle

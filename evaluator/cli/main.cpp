@@ -1,0 +1,164 @@
+// The command line's grammar. CLI11 is slow to compile, so no other file includes it.
+
+#include <cmath>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.h"
+#include "report/console.h"
+#include "support/text.h"
+
+namespace kettle {
+namespace {
+
+void add_json_option(CLI::App& command, Options& options) {
+  command.add_option("--json", options.json, "Write the result as JSON; - for stdout")
+      ->type_name("PATH");
+}
+
+void add_problems_option(CLI::App& command, Request& request) {
+  command.add_option("--problems", request.problems, "A checkout of gpu-mode/reference-kernels")
+      ->type_name("DIR")
+      ->envname("KETTLE_PROBLEMS");
+}
+
+void add_task_option(CLI::App& command, Request& request) {
+  command.add_option("--task", request.task, "One task.yml, or its folder")->type_name("PATH");
+}
+
+void set_secret_seed(Request& request, const std::string& text) {
+  request.secret_seed = parse_integer(text);
+  if (!request.secret_seed || *request.secret_seed < 0 || *request.secret_seed > INT32_MAX) {
+    throw UserError(ExitCode::Usage, "--secret-seed must be from 0 to {}, not '{}'", INT32_MAX,
+                    text);
+  }
+}
+
+void set_timeout(Request& request, double seconds) {
+  if (std::isnan(seconds) || seconds <= 0)
+    throw UserError(ExitCode::Usage, "--timeout must be above zero");
+  request.timeout_seconds = seconds;
+}
+
+CLI::App& add_mode(CLI::App& app, Phase phase, const std::string& summary, Options& options) {
+  Request& request = options.request;
+  CLI::App& command = *app.add_subcommand(name_of(phase), summary);
+  command.add_option("FILE", request.file, "A .py, .cu, .cpp or .so submission")
+      ->type_name("")
+      ->required();
+  command
+      .add_option("--board,--leaderboard", request.board, "Default: the file's POPCORN directive")
+      ->type_name("NAME");
+  add_problems_option(command, request);
+  add_task_option(command, request);
+  command.add_option("--engine", request.engine, "Kettle's harness, or the task's own eval.py")
+      ->type_name("")
+      ->check(CLI::IsMember({"native", "official"}));
+  command.add_option("--device", request.device, "Default: the first GPU, else the CPU")
+      ->type_name("cpu|cuda|cuda:N");
+  command
+      .add_option("--case", request.cases, "Run this, as \"size: 1025; seed: 1\", not the spec's")
+      ->type_name("CASE")
+      ->allow_extra_args(false);
+  command.add_flag("--all-cases", request.all_cases, "Time every benchmark, not only those ranked");
+  command
+      .add_option_function<std::string>(
+          "--secret-seed", [&](const std::string& text) { set_secret_seed(request, text); },
+          "Mix seeds as the board's secret run does")
+      ->type_name("N");
+  command
+      .add_option_function<double>(
+          "--timeout", [&](double seconds) { set_timeout(request, seconds); },
+          "For each phase; default from the spec")
+      ->type_name("SECONDS");
+  add_json_option(command, options);
+  command.add_flag("--cold", request.cold, "Use no warm worker");
+  command.add_flag("--watch", options.watch, "Run again on each save");
+  return command;
+}
+
+/// Names the word that CLI11 did not know, and the nearest that it does.
+std::optional<std::string> suggestion(CLI::App& app) {
+  const std::vector<std::string> unknown = app.remaining(/*recurse=*/true);
+  if (unknown.empty()) return std::nullopt;
+  const std::string word = unknown.front().substr(0, unknown.front().find('='));
+  std::vector<std::string> known;
+  if (app.get_subcommands().empty() && !word.starts_with('-')) {
+    for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+    return fmt::format("unknown command '{}'; did you mean '{}'?", word, nearest_name(word, known));
+  }
+  if (app.get_subcommands().empty() || !word.starts_with("--")) return std::nullopt;
+  for (const CLI::Option* option : app.get_subcommands().front()->get_options()) {
+    for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+  }
+  return fmt::format("unknown option '{}'; did you mean '{}'?", word, nearest_name(word, known));
+}
+
+ExitCode run(int argc, char** argv) {
+  Options options;
+  bool ranked_only = false;
+  CLI::App app("Evaluates GPU MODE leaderboard submissions on this machine.", "kettle");
+  app.set_version_flag("--version", "kettle " KETTLE_VERSION);
+  app.get_formatter()->column_width(32);
+  app.require_subcommand(1);
+
+  const auto& test = add_mode(app, Phase::Test, "Check a submission on the test cases", options);
+  const auto& benchmark = add_mode(app, Phase::Benchmark, "Check it once, then time it", options);
+  add_mode(app, Phase::Leaderboard, "Test, benchmark and rank it, as an upload would", options)
+      .add_flag("--ranked-only", ranked_only, "Skip the test and benchmark phases");
+
+  CLI::App& boards = *app.add_subcommand("boards", "List the boards, or show one's contract");
+  boards.add_option("BOARD,--board", options.request.board, "Default: list them all")
+      ->type_name("");
+  add_problems_option(boards, options.request);
+  add_task_option(boards, options.request);
+  add_json_option(boards, options);
+
+  CLI::App& doctor = *app.add_subcommand("doctor", "Compare this machine with the board's");
+  add_problems_option(doctor, options.request);
+  add_json_option(doctor, options);
+
+  const CLI::App& stop = *app.add_subcommand("stop", "End the warm workers");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+    return ExitCode::Pass;
+  } catch (const CLI::ParseError& error) {
+    if (argc == 1) std::fputs(app.help().c_str(), stderr);
+    throw UserError(ExitCode::Usage, "{}",
+                    suggestion(app).value_or(fmt::format("{}; see --help", error.what())));
+  }
+
+  if (boards) return run_boards(options);
+  if (doctor) return run_doctor(options);
+  if (stop) return run_stop();
+  if (test || benchmark) {
+    options.request.phases = {test ? Phase::Test : Phase::Benchmark};
+  } else if (ranked_only) {
+    options.request.phases = {Phase::Leaderboard};
+  } else {
+    options.request.phases = {Phase::Test, Phase::Benchmark, Phase::Leaderboard};
+  }
+  return run_evaluate(options);
+}
+
+int report_error(const std::exception& error, ExitCode code) {
+  Console console(stderr);
+  console.print_line(console.styled(Style::Bad, "error: ") + printable(error.what()));
+  return static_cast<int>(code);
+}
+
+}  // namespace
+}  // namespace kettle
+
+int main(int argc, char** argv) {
+  try {
+    return static_cast<int>(kettle::run(argc, argv));
+  } catch (const kettle::UserError& error) {
+    return kettle::report_error(error, error.code());
+  } catch (const std::exception& error) {
+    return kettle::report_error(error, kettle::ExitCode::Error);
+  }
+}

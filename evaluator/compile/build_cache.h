@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "process/file_lock.h"
+#include "support/files.h"
+
+namespace kettle {
+
+/// A folder of builds, one folder each, which `load_inline` builds share.
+///
+/// An entry is read, written or removed only under its `.lock`, whose time says when it was last
+/// used. A killed build leaves an entry that its next user finds unfinished.
+class BuildCache {
+ public:
+  struct Entry {
+    fs::path folder;
+    FileLock lock;
+  };
+
+  struct Usage {
+    std::size_t entries = 0;
+    std::uintmax_t bytes = 0;
+  };
+
+  BuildCache(fs::path folder, Usage limit) : folder_(std::move(folder)), limit_(limit) {}
+
+  /// The user's own, bounded by KETTLE_CACHE_MIB.
+  static BuildCache standard();
+
+  const fs::path& folder() const { return folder_; }
+  Usage limit() const { return limit_; }
+  Usage usage() const;
+
+  /// Creates the entry if it is missing, and waits for its lock.
+  Entry open(const std::string& key) const;
+
+  /// Removes the entries that were used longest ago until the rest fit. Skips any in use.
+  void trim() const;
+
+ private:
+  fs::path folder_;
+  Usage limit_;
+};
+
+}  // namespace kettle

@@ -1,0 +1,113 @@
+#include "compile/toolchain.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "support/folders.h"
+
+namespace kettle {
+namespace {
+
+using Words = std::vector<std::string>;
+
+void append(Words& words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+}
+
+bool has_flag(const Source& source, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(source.flags, [&](const std::string& flag) {
+    return std::ranges::any_of(prefixes, [&](auto prefix) { return flag.starts_with(prefix); });
+  });
+}
+
+/// The source's own flags, with -I and -L paths taken relative to its folder.
+Words own_flags(const Source& source) {
+  Words flags;
+  for (auto flag = source.flags.begin(); flag != source.flags.end(); ++flag) {
+    const std::string option = flag->substr(0, 2);
+    if (option != "-I" && option != "-L") {
+      flags.push_back(*flag);
+      continue;
+    }
+    const bool is_apart = *flag == option && flag + 1 != source.flags.end();
+    const fs::path path = is_apart ? *++flag : flag->substr(2);
+    // An absolute path stays as it is.
+    flags.push_back(option + (build_names::source_folder / path).string());
+    if (option == "-L") {
+      const fs::path at_run_time = source.absolute_path().parent_path() / path;
+      append(flags, {"-Xlinker", "-rpath=" + at_run_time.string()});
+    }
+  }
+  return flags;
+}
+
+Words nvcc_arguments(const Source& source, const std::string& architecture) {
+  const auto nvcc = find_nvcc();
+  if (!nvcc) {
+    throw UserError(ExitCode::Error,
+                    "{} needs nvcc, which was not found. Install the CUDA Toolkit "
+                    "(https://developer.nvidia.com/cuda-downloads), or set CUDA_HOME",
+                    source.path.string());
+  }
+  const fs::path libraries = fs::canonical(*nvcc).parent_path().parent_path() / "lib64";
+  Words words = {*nvcc,
+                 build_names::cuda_source,
+                 "--cudart=shared",
+                 "--expt-relaxed-constexpr",
+                 "--extended-lambda",
+                 "-Xcompiler=-fPIC,-fvisibility=hidden",
+                 "-Xlinker=-rpath=" + libraries.string(),
+                 "-L" + (libraries / "stubs").string()};
+  if (!has_flag(source, {"-arch", "--gpu-architecture", "-gencode", "--generate-code"})) {
+    words.push_back(fmt::format("-gencode=arch=compute_{0},code=sm_{0}", architecture));
+  }
+  // Linking device code costs a tenth of a second, and only relocatable code needs it.
+  if (!has_flag(source, {"-rdc", "--relocatable-device-code"}))
+    words.emplace_back("--no-device-link");
+  return words;
+}
+
+Words cxx_arguments(const Source& source) {
+  const auto compiler = find_cxx();
+  if (!compiler) {
+    throw UserError(ExitCode::Error, "{} needs a C++ compiler: install g++, or set CXX",
+                    source.path.string());
+  }
+  return {*compiler, build_names::cpp_source, "-march=native",
+          "-fPIC",   "-fvisibility=hidden",   "-pthread"};
+}
+
+}  // namespace
+
+std::optional<fs::path> find_nvcc() {
+  if (const auto home = environment_variable("CUDA_HOME")) return find_program(*home + "/bin/nvcc");
+  if (auto nvcc = find_program("nvcc")) return nvcc;
+  return find_program("/usr/local/cuda/bin/nvcc");
+}
+
+std::optional<fs::path> find_cxx() {
+  return find_program(environment_variable("CXX").value_or("c++"));
+}
+
+std::string cuda_architecture(int major, int minor) {
+  return fmt::format("{}{}{}", major, minor, major >= 9 ? "a" : "");
+}
+
+Words compiler_arguments(const Source& source, const std::string& architecture) {
+  namespace names = build_names;
+  Words words = source.language == Language::Cuda ? nvcc_arguments(source, architecture)
+                                                  : cxx_arguments(source);
+  if (!has_flag(source, {"-std", "--std"})) words.emplace_back("-std=c++20");
+  if (!has_flag(source, {"-O", "--optimize"})) words.emplace_back("-O3");
+  append(words, {"-shared", "-o", names::library, "-MD", "-MF", names::headers_rule});
+  append(words, {fmt::format("-I{}", names::include_folder),
+                 fmt::format("-I{}/kettle", names::include_folder),
+                 fmt::format("-I{}", names::source_folder)});
+  // Without a GPU the library is never loaded, so the linker has to find what loading would.
+  append(words, {"-Xlinker", "--no-undefined", "-Xlinker", "--require-defined=kettle_submission",
+                 "-Xlinker", fmt::format("--dependency-file={}", names::libraries_rule)});
+  append(words, own_flags(source));
+  return words;
+}
+
+}  // namespace kettle

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compile/source.h"
+
+namespace kettle {
+
+/// From CUDA_HOME if that is set, else PATH, else /usr/local/cuda.
+std::optional<fs::path> find_nvcc();
+
+/// CXX, else `c++`.
+std::optional<fs::path> find_cxx();
+
+/// "90a" for 9.0: Hopper and Blackwell get the target that has all their instructions.
+std::string cuda_architecture(int major, int minor);
+
+/// The names that a compiler sees inside a build folder. It is given no path of the user's, since
+/// nvcc passes its arguments through a shell, and breaks on quotes.
+namespace build_names {
+inline constexpr const char* cuda_source = "kettle-source.cu";
+inline constexpr const char* cpp_source = "kettle-source.cpp";
+/// Links to the submission's folder, and to the one that holds kettle/submission.h.
+inline constexpr const char* source_folder = "kettle-source-folder";
+inline constexpr const char* include_folder = "kettle-include-folder";
+inline constexpr const char* library = "submission.so";
+/// Makefile rules that list what the compiler and the linker read.
+inline constexpr const char* headers_rule = "headers.d";
+inline constexpr const char* libraries_rule = "libraries.d";
+}  // namespace build_names
+
+/// The command that builds `source` in such a folder. Throws a `UserError` that says what to
+/// install if the compiler is missing.
+std::vector<std::string> compiler_arguments(const Source& source, const std::string& architecture);
+
+}  // namespace kettle

@@ -1,0 +1,86 @@
+#include "harness/compare.h"
+
+#include <ATen/TensorOperators.h>
+#include <ATen/core/grad_mode.h>
+
+#include <fmt/core.h>
+
+#include "support/text.h"
+
+namespace kettle {
+namespace {
+
+std::vector<std::int64_t> unravel(std::int64_t position, at::IntArrayRef shape) {
+  std::vector<std::int64_t> index(shape.size());
+  for (std::size_t dim = shape.size(); dim-- > 0; position /= shape[dim]) {
+    index[dim] = position % shape[dim];
+  }
+  return index;
+}
+
+/// `f"{tensor[index]}"` in Python. Like it, this throws if a broadcast tensor lacks that index.
+std::string element_text(at::Tensor tensor, const std::vector<std::int64_t>& index) {
+  TORCH_CHECK_INDEX(std::ssize(index) <= tensor.dim(), "too many indices for tensor of dimension ",
+                    tensor.dim());
+  for (const std::int64_t position : index) tensor = tensor.select(0, position);
+  const at::Scalar value = tensor.item();
+  if (value.isBoolean()) return value.toBool() ? "True" : "False";
+  if (value.isFloatingPoint()) return python_float(value.toDouble());
+  if (!value.isComplex()) return std::to_string(value.toLong());
+  const auto number = value.toComplexDouble();
+  return fmt::format("({}{:+}j)", number.real(), number.imag());
+}
+
+}  // namespace
+
+at::Tensor mismatch_mask(const at::Tensor& received, const at::Tensor& expected,
+                         const std::optional<Tolerance>& tolerance) {
+  if (!tolerance) return received.ne(expected);
+  const at::Tensor difference = (received - expected).abs();
+  return difference.gt(expected.abs() * tolerance->relative + tolerance->absolute)
+      .logical_or_(received.isnan().logical_xor(expected.isnan()))
+      .logical_or_(received.isposinf().logical_xor(expected.isposinf()))
+      .logical_or_(received.isneginf().logical_xor(expected.isneginf()));
+}
+
+Mismatches mismatches_in(const at::Tensor& mask, std::int64_t max_listed) {
+  Mismatches found = {.count = mask.count_nonzero().item<std::int64_t>()};
+  if (found.count == 0) return found;
+  const at::Tensor first = mask.flatten().nonzero().slice(0, 0, max_listed).cpu().contiguous();
+  found.first.assign(first.const_data_ptr<std::int64_t>(),
+                     first.const_data_ptr<std::int64_t>() + first.numel());
+  return found;
+}
+
+std::vector<std::string> list_mismatches(const at::Tensor& received, const at::Tensor& expected,
+                                         const std::optional<Tolerance>& tolerance,
+                                         std::int64_t max_listed) {
+  if (tolerance && received.sizes() != expected.sizes()) return {size_mismatch};
+  const at::NoGradGuard no_gradients;
+
+  std::vector<std::int64_t> shape = expected.sizes().vec();
+  auto found =
+      tolerance ? fused_mismatches(received, expected, *tolerance, max_listed) : std::nullopt;
+  if (!found) {
+    const at::Tensor mask = mismatch_mask(received, expected, tolerance);
+    shape = mask.sizes().vec();
+    found = mismatches_in(mask, max_listed);
+  }
+  if (found->count == 0) return {};
+
+  std::vector<std::string> reasons = {
+      fmt::format("Number of mismatched elements: {}", found->count)};
+  for (const std::int64_t position : found->first) {
+    const std::vector<std::int64_t> index = unravel(position, shape);
+    const std::string got = element_text(received, index);
+    reasons.push_back(
+        fmt::format("ERROR AT {}: {} {}", python_tuple(index), got, element_text(expected, index)));
+  }
+  if (found->count > max_listed) {
+    reasons.push_back(
+        fmt::format("... and {} more mismatched elements.", found->count - max_listed));
+  }
+  return reasons;
+}
+
+}  // namespace kettle

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <ATen/core/Tensor.h>
+
+namespace kettle {
+
+/// The tuple that `custom_kernel` gets: the inputs, then the output buffer.
+using Inputs = std::vector<at::Tensor>;
+
+/// Something returned in place of a tensor, which the board's checker trips over.
+struct NotATensor {
+  /// As Python names it: "float", "list".
+  std::string type;
+  std::optional<std::vector<std::int64_t>> shape;
+};
+
+using Output = std::variant<at::Tensor, NotATensor>;
+
+/// A user's kernel. Only `call` is timed, so all marshalling happens in the other steps.
+class Submission {
+ public:
+  virtual ~Submission() = default;
+
+  virtual void load() = 0;
+
+  /// Sets what later calls get, and lets go of what they got before.
+  virtual void bind(const Inputs& inputs) = 0;
+
+  virtual void call() = 0;
+  virtual Output output() = 0;
+  virtual void drop_output() = 0;
+};
+
+}  // namespace kettle

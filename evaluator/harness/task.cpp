@@ -1,0 +1,110 @@
+#include "harness/task.h"
+
+#include <algorithm>
+
+#include <ATen/Context.h>
+#include <c10/util/accumulate.h>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace kettle {
+namespace {
+
+Verdict shape_verdict(at::IntArrayRef received, at::IntArrayRef expected) {
+  const std::string wanted = python_tuple(expected.vec());
+  const bool can_view = c10::multiply_integers(received) == c10::multiply_integers(expected);
+  const std::string dims = c10::Join(", ", expected);
+  const Finding finding = {
+      .code = "shape-mismatch",
+      .severity = "error",
+      .message = fmt::format("the result has shape {}, and the board expects shape {}",
+                             python_tuple(received.vec()), wanted),
+      .fix = can_view
+                 ? fmt::format("return .view([{0}]) of it in Python, .view({{{0}}}) in C++", dims)
+                 : fmt::format("return a tensor of shape {}", wanted)};
+  return {mismatch_message({size_mismatch}), {finding}};
+}
+
+/// The board's checker asks for `.shape` first if it has a tolerance, then does tensor arithmetic.
+Verdict reject(const NotATensor& output, const at::Tensor& expected, bool compares_shapes) {
+  if (compares_shapes && !output.shape) {
+    throw UserError(ExitCode::Error,
+                    "custom_kernel must return a tensor. On the board:\n"
+                    "AttributeError: '{}' object has no attribute 'shape'",
+                    output.type);
+  }
+  if (compares_shapes && output.shape && expected.sizes() != *output.shape) {
+    return shape_verdict(*output.shape, expected.sizes());
+  }
+  throw UserError(ExitCode::Error, "TypeError: custom_kernel must return a tensor, not '{}'",
+                  output.type);
+}
+
+}  // namespace
+
+Values Task::validate(const Arguments& arguments) const {
+  std::vector<std::string> names;
+  names.reserve(parameters.size());
+  for (const Parameter& parameter : parameters) names.push_back(parameter.name);
+  const auto invalid = [&](const std::string& reason) {
+    return UserError(ExitCode::BadSpec, "{} (this board takes {})", reason, c10::Join(", ", names));
+  };
+
+  Values values;
+  for (const auto& [name, argument] : arguments) {
+    if (std::ranges::find(names, name) == names.end()) throw invalid("unknown name '" + name + "'");
+    const auto* number = std::get_if<std::int64_t>(&argument);
+    if (!number) throw invalid(name + " must be a whole number");
+    values[name] = *number;
+  }
+  for (const std::string& name : names) {
+    if (!values.contains(name)) throw invalid(name + " is missing");
+  }
+  for (const auto& [name, least, at_most] : parameters) {
+    if (values[name] < least) throw invalid(fmt::format("{} must be at least {}", name, least));
+    if (!at_most.empty() && values[name] > values[at_most]) {
+      throw invalid(fmt::format("{} cannot exceed {}", name, at_most));
+    }
+  }
+  return values;
+}
+
+at::Tensor Task::run_reference(const Inputs& inputs) const {
+  const ReferenceSettings settings;
+  return reference(inputs);
+}
+
+Verdict Task::check(const Inputs& inputs, const Output& output) const {
+  const at::Tensor expected = run_reference(inputs);
+  if (const auto* other = std::get_if<NotATensor>(&output)) {
+    return reject(*other, expected, tolerance != nullptr);
+  }
+  const auto& received = std::get<at::Tensor>(output);
+  if (!tolerance) return {mismatch_message(list_mismatches(received, expected, std::nullopt)), {}};
+  if (received.sizes() != expected.sizes())
+    return shape_verdict(received.sizes(), expected.sizes());
+  return {mismatch_message(list_mismatches(received, expected, tolerance(inputs))), {}};
+}
+
+std::string mismatch_message(const std::vector<std::string>& reasons) {
+  if (reasons.empty()) return {};
+  return "mismatch found! custom implementation doesn't match reference: " +
+         c10::Join(" ", reasons);
+}
+
+ReferenceSettings::ReferenceSettings()
+    : allowed_tf32_(at::globalContext().allowTF32CuDNN()),
+      cudnn_was_deterministic_(at::globalContext().deterministicCuDNN()) {
+  at::globalContext().setAllowTF32CuDNN(false);
+  at::globalContext().setDeterministicCuDNN(true);
+  at::globalContext().setDeterministicAlgorithms(true, /*warn_only=*/false);
+}
+
+ReferenceSettings::~ReferenceSettings() {
+  at::globalContext().setAllowTF32CuDNN(allowed_tf32_);
+  at::globalContext().setDeterministicCuDNN(cudnn_was_deterministic_);
+  at::globalContext().setDeterministicAlgorithms(false, /*warn_only=*/false);
+}
+
+}  // namespace kettle

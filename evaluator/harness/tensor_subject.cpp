@@ -1,0 +1,32 @@
+#include "harness/tensor_subject.h"
+
+namespace kettle {
+namespace {
+
+Inputs clone(const Inputs& inputs) {
+  Inputs clones;
+  clones.reserve(inputs.size());
+  for (const at::Tensor& input : inputs) clones.push_back(input.clone());
+  return clones;
+}
+
+}  // namespace
+
+void TensorSubject::generate(const Arguments& arguments) {
+  generated_ = task_.generate(task_.validate(arguments), device_);
+  drop_submission_inputs();
+}
+
+void TensorSubject::clone_inputs(CloneFor recipient) {
+  checker_inputs_ = recipient == CloneFor::Checker ? clone(generated_) : generated_;
+  submission_.bind(recipient == CloneFor::Submission ? clone(generated_) : generated_);
+}
+
+void TensorSubject::drop_everything() {
+  generated_.clear();
+  checker_inputs_.clear();
+  drop_submission_inputs();
+  drop_output();
+}
+
+}  // namespace kettle

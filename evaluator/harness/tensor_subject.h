@@ -1,0 +1,32 @@
+#pragma once
+
+#include "harness/loop.h"
+#include "harness/submission.h"
+#include "harness/task.h"
+
+namespace kettle {
+
+/// A built-in task paired with a submission.
+class TensorSubject final : public Subject {
+ public:
+  TensorSubject(const Task& task, Submission& submission, at::Device device)
+      : task_(task), submission_(submission), device_(device) {}
+
+  void load_submission() override { submission_.load(); }
+  void generate(const Arguments& arguments) override;
+  void clone_inputs(CloneFor recipient) override;
+  void call() override { submission_.call(); }
+  Verdict check() override { return task_.check(checker_inputs_, submission_.output()); }
+  void drop_submission_inputs() override { submission_.bind({}); }
+  void drop_output() override { submission_.drop_output(); }
+  void drop_everything() override;
+
+ private:
+  const Task& task_;
+  Submission& submission_;
+  at::Device device_;
+  Inputs generated_;
+  Inputs checker_inputs_;
+};
+
+}  // namespace kettle

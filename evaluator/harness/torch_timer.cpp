@@ -1,0 +1,81 @@
+// Only torch's device-generic interfaces are used, so that this builds without the CUDA Toolkit.
+
+#include "harness/torch_timer.h"
+
+#include <chrono>
+#include <optional>
+
+#include <ATen/DeviceAccelerator.h>
+#include <ATen/core/Tensor.h>
+#include <ATen/ops/empty.h>
+#include <c10/core/Event.h>
+
+namespace kettle {
+namespace {
+
+double host_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+class HostTimer final : public Timer {
+ public:
+  void synchronize() override {}
+  void flush_and_start(std::int64_t /*flush_bytes*/) override { start_ = Clock::now(); }
+  double stop() override {
+    return std::chrono::duration<double, std::nano>(Clock::now() - start_).count();
+  }
+  double wall_seconds() override { return host_seconds(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_;
+};
+
+class EventTimer final : public Timer {
+ public:
+  explicit EventTimer(c10::Device device) : device_(device) {}
+
+  void synchronize() override { at::accelerator::synchronizeDevice(device_.index()); }
+
+  void flush_and_start(std::int64_t flush_bytes) override {
+    flush_cache(device_, flush_bytes);
+    record(start_);
+  }
+
+  double stop() override {
+    record(end_);
+    synchronize();
+    const double milliseconds = start_.elapsedTime(end_);
+    // New events for each sample, created when they are first recorded, as the board has them.
+    start_ = new_event();
+    end_ = new_event();
+    return milliseconds * 1e6;
+  }
+
+  double wall_seconds() override { return host_seconds(); }
+
+ private:
+  static c10::Event new_event() { return {c10::kCUDA, c10::EventFlag::BACKEND_DEFAULT}; }
+
+  void record(c10::Event& event) const {
+    event.record(at::accelerator::getCurrentStream(device_.index()));
+  }
+
+  c10::Device device_;
+  c10::Event start_ = new_event();
+  c10::Event end_ = new_event();
+};
+
+}  // namespace
+
+std::unique_ptr<Timer> make_timer(c10::Device device) {
+  if (device.is_cuda()) return std::make_unique<EventTimer>(device);
+  return std::make_unique<HostTimer>();
+}
+
+void flush_cache(c10::Device device, std::int64_t bytes) {
+  const auto words = bytes / static_cast<std::int64_t>(sizeof(std::int64_t));
+  at::empty({words}, at::device(device).dtype(at::kLong)).fill_(42);
+}
+
+}  // namespace kettle

@@ -1,0 +1,50 @@
+#include "process/command.h"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+
+#include "process/interrupt.h"
+#include "support/error.h"
+
+namespace kettle {
+
+void Command::exec() const {
+  std::vector<char*> argv;
+  argv.reserve(arguments.size() + 1);
+  for (const std::string& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
+  argv.push_back(nullptr);
+
+  adopt_environment(environment);
+  if (folder.empty() || chdir(folder.c_str()) == 0) execv(argv[0], argv.data());
+  std::perror(("cannot run " + arguments[0]).c_str());
+  _exit(127);
+}
+
+void Command::start_detached(int descriptor) const {
+  const pid_t go_between = checked(fork(), "cannot start a process");
+  if (go_between != 0) {
+    waitpid(go_between, nullptr, 0);
+    return;
+  }
+  setsid();
+  if (fork() != 0) _exit(0);
+  const int null = open("/dev/null", O_RDWR);
+  keep_only_descriptors(std::array{null, null, null, descriptor});
+  reset_signals();
+  exec();
+}
+
+void keep_only_descriptors(std::span<const int> descriptors) {
+  const int count = static_cast<int>(descriptors.size());
+  // By way of higher numbers, since one descriptor may sit where another is to go.
+  std::vector<int> copies;
+  for (const int fd : descriptors) copies.push_back(fcntl(fd, F_DUPFD, count));
+  for (int i = 0; i < count; ++i) dup2(copies[i], i);
+  closefrom(count);
+}
+
+}  // namespace kettle

@@ -1,0 +1,54 @@
+#include "process/file_lock.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "process/deadline.h"
+#include "process/interrupt.h"
+#include "support/error.h"
+
+namespace kettle {
+
+FileLock::FileLock(const fs::path& path) {
+  constexpr int flags = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
+  // NFS locks need a descriptor open for writing. Another user's file can only be read, and in
+  // /tmp not even opened with O_CREAT.
+  file_ = Fd(open(path.c_str(), flags | O_RDWR | O_CREAT | O_EXCL, 0644));
+  if (file_) fchmod(file_.get(), 0644);
+  if (!file_ && errno == EEXIST) file_ = Fd(open(path.c_str(), flags | O_RDWR));
+  if (!file_) file_ = Fd(checked(open(path.c_str(), flags), "cannot open " + path.string()));
+}
+
+bool FileLock::try_acquire(Mode mode) {
+  const int result = flock(file_.get(), LOCK_NB | (mode == Mode::Shared ? LOCK_SH : LOCK_EX));
+  if (result != 0 && errno == EWOULDBLOCK) return false;
+  checked(result, "cannot lock a file");
+  return true;
+}
+
+void FileLock::acquire(Mode mode, const std::function<void()>& on_long_wait) {
+  constexpr double noticeable_seconds = 0.5;
+  constexpr int retry_microseconds = 2000;
+  const Stopwatch waiting;
+  bool announced = !on_long_wait;
+  while (!try_acquire(mode)) {
+    if (was_interrupted()) throw UserError(ExitCode::Interrupted, "interrupted while waiting");
+    if (!announced && waiting.seconds() > noticeable_seconds) {
+      on_long_wait();
+      announced = true;
+    }
+    usleep(retry_microseconds);
+  }
+}
+
+void FileLock::release() {
+  flock(file_.get(), LOCK_UN);
+}
+
+bool FileLock::still_exists() const {
+  struct stat status = {};
+  return fstat(file_.get(), &status) == 0 && status.st_nlink > 0;
+}
+
+}  // namespace kettle

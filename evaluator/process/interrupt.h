@@ -1,0 +1,14 @@
+#pragma once
+
+namespace kettle {
+
+/// Turns Ctrl-C, SIGTERM and SIGHUP into a flag, so that a run can end its workers and save what
+/// it has. Also ignores SIGPIPE, so that a closed pipe cannot lose a result file.
+void catch_interrupts();
+
+bool was_interrupted();
+
+/// Undoes every handler and mask: a child would otherwise inherit the ignored signals.
+void reset_signals();
+
+}  // namespace kettle

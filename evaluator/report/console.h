@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+namespace kettle {
+
+enum class Style : std::uint8_t { Bold, Dim, Good, Bad, Caution };
+
+/// Text output that suits where it goes: colour and a status line on a terminal, plain lines
+/// anywhere else. NO_COLOR turns off the colour alone.
+class Console {
+ public:
+  explicit Console(std::FILE* file);
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+  ~Console() { clear_status(); }
+
+  std::string styled(Style style, std::string_view text) const;
+
+  void print_line(std::string_view text = {});
+
+  /// Shows `text` until the next status or line. Does nothing unless on a terminal.
+  void show_status(std::string_view text);
+  void clear_status();
+
+ private:
+  void write(std::string_view text);
+
+  std::FILE* file_;
+  bool is_terminal_;
+  bool has_colour_;
+  bool shows_status_ = false;
+};
+
+/// Replaces control characters, so that what a submission printed cannot drive the terminal.
+std::string printable(std::string_view text);
+
+}  // namespace kettle

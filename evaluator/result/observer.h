@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "result/result.h"
+
+namespace kettle {
+
+/// Hears of an evaluation as it goes.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// The board, device and engine are settled.
+  virtual void on_start(const Result& result) = 0;
+  virtual void on_notice(const std::string& text) = 0;
+  /// What is going on now. Each replaces the last.
+  virtual void on_status(const std::string& text) = 0;
+  virtual void on_case(Phase phase, const CaseResult& result) = 0;
+};
+
+}  // namespace kettle

@@ -1,0 +1,64 @@
+#include "result/record.h"
+
+#include <array>
+
+#include <nlohmann/json.hpp>
+
+namespace kettle {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, code, severity, message, fix)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, error, findings)
+
+namespace record {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Activity, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, samples)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseEnded, verdict, samples_ns)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NeedsColdStart, variable)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Done, code, message, left_processes)
+
+}  // namespace record
+
+namespace {
+
+/// In the order of `Record`'s alternatives.
+constexpr std::array<const char*, std::variant_size_v<Record>> type_names = {
+    "ready", "activity", "case-started", "progress", "case-ended", "needs-cold-start", "done"};
+
+template <std::size_t index = 0>
+std::optional<Record> from_json(const nlohmann::json& value) {
+  if constexpr (index == type_names.size()) {
+    return std::nullopt;
+  } else {
+    using Alternative = std::variant_alternative_t<index, Record>;
+    if (value.at("type") != type_names[index]) return from_json<index + 1>(value);
+    if constexpr (std::is_empty_v<Alternative>) {
+      return Alternative();
+    } else {
+      return value.get<Alternative>();
+    }
+  }
+}
+
+}  // namespace
+
+std::string encode(const Record& record) {
+  nlohmann::json value;
+  std::visit(
+      [&]<typename Alternative>(const Alternative& fields) {
+        if constexpr (!std::is_empty_v<Alternative>) value = fields;
+      },
+      record);
+  value["type"] = type_names.at(record.index());
+  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::optional<Record> decode_record(std::string_view line) {
+  try {
+    return from_json(nlohmann::json::parse(line));
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace kettle

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "result/verdict.h"
+#include "support/error.h"
+
+namespace kettle {
+namespace record {
+
+/// The worker has done its imports and waits for a job.
+struct Ready {
+  bool operator==(const Ready&) const = default;
+};
+
+/// What the worker does next, so that a crash can be placed: "loading the submission".
+/// Empty once the submission has loaded.
+struct Activity {
+  std::string text;
+  bool operator==(const Activity&) const = default;
+};
+
+/// The next case begins. Cases run in the job's order.
+struct CaseStarted {
+  bool operator==(const CaseStarted&) const = default;
+};
+
+struct Progress {
+  int samples = 0;
+  bool operator==(const Progress&) const = default;
+};
+
+struct CaseEnded {
+  Verdict verdict;
+  std::vector<double> samples_ns;
+  bool operator==(const CaseEnded&) const = default;
+};
+
+/// The submission set a variable that a warm worker had already read.
+struct NeedsColdStart {
+  std::string variable;
+  bool operator==(const NeedsColdStart&) const = default;
+};
+
+/// The last record. `code` is `Pass` if every case that was to run has ended, right or wrong.
+struct Done {
+  ExitCode code = ExitCode::Pass;
+  std::string message;
+  bool left_processes = false;
+  bool operator==(const Done&) const = default;
+};
+
+}  // namespace record
+
+/// What a worker tells its supervisor, on a channel that nothing printed can reach.
+using Record = std::variant<record::Ready, record::Activity, record::CaseStarted, record::Progress,
+                            record::CaseEnded, record::NeedsColdStart, record::Done>;
+
+/// One line of JSON.
+std::string encode(const Record& record);
+
+/// Nothing if `line` is not a whole, valid record.
+std::optional<Record> decode_record(std::string_view line);
+
+}  // namespace kettle

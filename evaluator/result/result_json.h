@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "result/result.h"
+
+namespace kettle {
+
+/// The version of every JSON document that Kettle writes. Fields may be added within a version.
+inline constexpr int json_schema_version = 1;
+
+/// A superset of KernelBot's full result. See docs/results.md.
+std::string result_json(const Result& result);
+
+}  // namespace kettle

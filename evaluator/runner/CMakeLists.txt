@@ -1,0 +1,11 @@
+kettle_library(runner
+  SOURCES device_choice.cpp device_lock.cpp evaluate.cpp gpus.cpp installation.cpp
+          native_engine.cpp official_engine.cpp plan.cpp supervise.cpp system.cpp
+          warm_server.cpp workers.cpp
+  USES kettle_compile)
+
+set_property(SOURCE installation.cpp PROPERTY COMPILE_DEFINITIONS
+  KETTLE_PYTHON="${Python_EXECUTABLE}"
+  KETTLE_TORCH_FOLDER="${Torch_PACKAGE}"
+  KETTLE_TORCH_VERSION="${Torch_VERSION_TEXT}"
+  KETTLE_TORCH_CUDA="${Torch_CUDA_VERSION}")

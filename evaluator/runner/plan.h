@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compile/source.h"
+#include "process/environment.h"
+#include "runner/gpus.h"
+#include "runner/request.h"
+#include "spec/catalog.h"
+
+namespace kettle {
+
+/// A request with everything that it left open decided.
+struct Plan {
+  Request request;
+  Source source;
+  Board board;
+  bool is_official = false;
+  GpuSurvey survey;
+  /// Unset on the CPU.
+  std::optional<Gpu> gpu;
+  /// Whether it cannot run on the CPU at all.
+  bool needs_gpu = false;
+  /// What the user should hear before it starts.
+  std::vector<std::string> notices;
+
+  std::vector<std::string> cases(Phase phase) const;
+  double timeout(Phase phase) const;
+
+  /// What is mixed into the cases' seeds, if anything.
+  std::optional<std::int64_t> seed() const;
+
+  /// "cpu" or "cuda:N".
+  std::string device_name() const;
+
+  /// The caller's environment, showing only the chosen GPU and with Python's programs on PATH.
+  Environment environment() const;
+};
+
+/// Throws a `UserError` if the request cannot be met.
+Plan make_plan(const Request& request);
+
+}  // namespace kettle

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "spec/phase.h"
+#include "support/files.h"
+
+namespace kettle {
+
+/// What the user asked of `test`, `benchmark` or `leaderboard`. Empty means not given.
+struct Request {
+  fs::path file;
+  /// In order. The first that does not pass is the last to run.
+  std::vector<Phase> phases;
+  std::string board;
+  fs::path problems;
+  fs::path task;
+  std::string engine;
+  std::string device;
+  std::vector<std::string> cases;
+  bool all_cases = false;
+  std::optional<std::int64_t> secret_seed;
+  std::optional<double> timeout_seconds;
+  bool cold = false;
+};
+
+}  // namespace kettle

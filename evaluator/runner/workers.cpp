@@ -1,0 +1,90 @@
+#include "runner/workers.h"
+
+#include <algorithm>
+
+#include "process/interrupt.h"
+#include "result/record.h"
+#include "runner/device_lock.h"
+#include "runner/installation.h"
+#include "support/folders.h"
+
+namespace kettle {
+namespace {
+
+/// Importing torch from a network disk can take minutes. It does not count against a phase.
+constexpr double start_up_seconds = 300;
+
+Command host_command(const Plan& plan) {
+  const Installation& parts = installation();
+  Command command = {.arguments = {parts.native_host}, .environment = plan.environment()};
+  if (plan.source.language != Language::Python) return command;
+
+  command.arguments = {parts.python, parts.python_host, parts.torch_version};
+  command.environment["KETTLE_CACHE_DIR"] = cache_folder();
+  if (!plan.gpu) {
+    command.environment["TRITON_INTERPRET"] = "1";
+    command.environment["TORCHDYNAMO_DISABLE"] = "1";
+  }
+  return command;
+}
+
+void wait_until_ready(Worker& worker) {
+  if (worker.is_ready) return;
+  const auto line = worker.process->read_line(Deadline(start_up_seconds));
+  const auto record = line ? decode_record(*line) : std::nullopt;
+  worker.is_ready = record && std::holds_alternative<record::Ready>(*record);
+}
+
+}  // namespace
+
+Workers::Workers(const Plan& plan, Observer& observer)
+    : plan_(plan), observer_(observer), command_(host_command(plan)) {
+  // A spare would shut every other process out of a GPU that takes only one.
+  if (!plan.request.cold && !(plan.gpu && plan.gpu->is_exclusive) && plan.board.spec.built_in) {
+    const WarmServer::Identity identity = {
+        .kind = fmt::format("{}-{}", plan.source.language == Language::Python ? "python" : "native",
+                            plan.gpu ? "gpu-" + plan.gpu->uuid.substr(0, 8) : "cpu"),
+        .host = command_,
+        .gpu_lock = plan.gpu ? gpu_lock_path(*plan.gpu) : fs::path()};
+    try {
+      server_.emplace(identity, Rehearsal{plan.board.spec.built_in->reference,
+                                          plan.board.spec.tests.front().text});
+      return;
+    } catch (const UserError&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      observer_.on_notice(fmt::format("running cold: {}.", error.what()));
+    }
+  }
+  go_cold(plan.request.phases.front());
+}
+
+void Workers::go_cold(Phase phase) {
+  server_.reset();
+  const std::vector<Phase>& phases = plan_.request.phases;
+  for (auto rest = std::ranges::find(phases, phase); rest != phases.end(); ++rest) {
+    cold_.push_back({Child::spawn(command_)});
+  }
+}
+
+std::optional<Worker> Workers::next_warm() {
+  if (!server_) return std::nullopt;
+  Worker worker = {.process = server_->take(Deadline(start_up_seconds)), .is_warm = true};
+  if (worker.process) wait_until_ready(worker);
+  if (worker.is_ready) return worker;
+  if (was_interrupted()) throw UserError(ExitCode::Interrupted, "interrupted while starting");
+  observer_.on_notice("running cold: no warm worker came up.");
+  return std::nullopt;
+}
+
+Worker Workers::next(Phase phase) {
+  if (auto worker = next_warm()) return std::move(*worker);
+  if (cold_.empty()) go_cold(phase);
+  wait_until_ready(cold_.front());
+  if (is_timed(phase)) std::ranges::for_each(cold_, wait_until_ready);
+  Worker worker = std::move(cold_.front());
+  cold_.pop_front();
+  return worker;
+}
+
+}  // namespace kettle

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "spec/dialect.h"
+#include "spec/task_spec.h"
+
+namespace kettle {
+
+struct Board {
+  std::string name;
+  /// Has `built_in` if the native engine can run it, and `files` if the official one can.
+  TaskSpec spec;
+  /// Unset where Kettle does not recognise the eval script.
+  std::optional<Dialect> dialect;
+
+  bool runs_natively() const { return spec.built_in && dialect; }
+};
+
+/// Finds boards among Kettle's own specs and in a checkout of gpu-mode/reference-kernels.
+/// Where both have a board, the checkout's wins.
+class Catalog {
+ public:
+  /// `problems` is a checkout or its `problems` folder, or empty for none.
+  Catalog(fs::path task_specs, const fs::path& problems);
+
+  std::vector<std::string> names() const;
+
+  /// Throws a usage error, with the nearest name, if there is no such board.
+  Board find(const std::string& name) const;
+
+  /// The board that one `task.yml` describes.
+  Board load(const fs::path& task) const;
+
+  bool is_built_in(const std::string& name) const;
+
+ private:
+  struct Listing {
+    std::string name;
+    fs::path task;
+    std::vector<std::string> gpus;
+  };
+
+  void list_checkout(const fs::path& problems);
+
+  /// Ties an upstream task to Kettle's dialect and reference, if its files are the known ones.
+  void recognise(Board& board) const;
+
+  fs::path task_specs_;
+  std::vector<Listing> built_in_;
+  std::vector<Listing> checkout_;
+};
+
+/// The digest that a spec's `upstream_digest` gives: of every file but the submission and the eval
+/// script, in name order, whatever their line endings.
+std::string upstream_digest(const TaskSpec& spec);
+
+}  // namespace kettle

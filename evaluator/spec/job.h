@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "spec/dialect.h"
+#include "spec/phase.h"
+
+namespace kettle {
+
+/// All that a worker needs to run one phase.
+struct Job {
+  Phase phase = Phase::Test;
+  std::vector<std::string> cases;
+  std::optional<std::int64_t> secret_seed;
+  Dialect dialect;
+  std::string reference;
+  bool on_gpu = false;
+
+  /// A shared library, or the name that a Python submission goes by in tracebacks.
+  std::string file;
+  /// A Python submission's text, so that a save during a run cannot change later phases.
+  std::string source;
+
+  /// The caller's, which a warm worker was started without.
+  std::map<std::string, std::string> environment;
+  std::string folder;
+};
+
+/// What a warm worker runs once while it waits, so that the first real case finds it all loaded.
+struct Rehearsal {
+  std::string reference;
+  std::string case_line;
+};
+
+/// One line of text each. Paths and variables survive even if they are not UTF-8.
+std::string encode(const Job& job);
+std::string encode(const Rehearsal& rehearsal);
+Job decode_job(const std::string& line);
+Rehearsal decode_rehearsal(const std::string& line);
+
+}  // namespace kettle

@@ -1,0 +1,184 @@
+// Builds a Yaml tree from yaml-cpp's events, so that a hostile file is refused as it is read.
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/yaml.h>
+
+#include "spec/yaml.h"
+#include "support/text.h"
+
+namespace kettle {
+namespace {
+
+constexpr std::size_t max_file_bytes = 1'000'000;
+constexpr std::size_t max_depth = 32;
+
+/// Each value weighs its text's length plus `value_weight`, and an alias what it stands for.
+constexpr std::size_t value_weight = 16;
+constexpr std::size_t max_weight = 4 * max_file_bytes;
+
+}  // namespace
+
+class YamlBuilder final : public YAML::EventHandler {
+ public:
+  explicit YamlBuilder(const fs::path& file) : file_(std::make_shared<std::string>(file)) {
+    root_.file_ = file_;
+  }
+
+  Yaml take_root() { return std::move(root_); }
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    finish(start(Yaml::Kind::Null, mark, anchor));
+  }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& value) override {
+    Part scalar = start(Yaml::Kind::Scalar, mark, anchor);
+    scalar.value.text_ = value;
+    scalar.value.quoted_ = tag == "!";
+    weigh(scalar.value, value.size());
+    finish(std::move(scalar));
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    Part alias = start(Yaml::Kind::Null, mark, YAML::NullAnchor);
+    const auto target = anchors_.find(anchor);
+    if (target == anchors_.end()) throw alias.value.error("an alias refers to itself");
+    weigh(alias.value, target->second.weight);
+    alias.value = target->second.value;
+    alias.height = target->second.height;
+    finish(std::move(alias));
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open_.push_back(start(Yaml::Kind::List, mark, anchor));
+  }
+
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open_.push_back(start(Yaml::Kind::Map, mark, anchor));
+  }
+
+  void OnSequenceEnd() override { finish_innermost(); }
+
+  void OnMapEnd() override {
+    pair_up(open_.back().value);
+    finish_innermost();
+  }
+
+ private:
+  struct Part {
+    Yaml value;
+    YAML::anchor_t anchor = YAML::NullAnchor;
+    /// The document's weight before this value; once finished, the value's own.
+    std::size_t weight = 0;
+    std::size_t height = 0;
+  };
+
+  Part start(Yaml::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    Part part = {.anchor = anchor, .weight = weight_};
+    part.value.kind_ = kind;
+    part.value.file_ = file_;
+    part.value.line_ = mark.line + 1;
+    require_depth(part);
+    weigh(part.value, value_weight);
+    return part;
+  }
+
+  void finish(Part part) {
+    require_depth(part);
+    part.weight = weight_ - part.weight;
+    if (part.anchor != YAML::NullAnchor) anchors_[part.anchor] = part;
+    if (open_.empty()) {
+      root_ = std::move(part.value);
+      return;
+    }
+    open_.back().height = std::max(open_.back().height, part.height + 1);
+    open_.back().value.items_.push_back(std::move(part.value));
+  }
+
+  void finish_innermost() {
+    Part innermost = std::move(open_.back());
+    open_.pop_back();
+    finish(std::move(innermost));
+  }
+
+  void require_depth(const Part& part) const {
+    if (open_.size() + part.height > max_depth) {
+      throw part.value.error(fmt::format("it is nested more than {} levels deep", max_depth));
+    }
+  }
+
+  void weigh(const Yaml& value, std::size_t weight) {
+    weight_ += weight;
+    if (weight_ > max_weight) throw value.error("it holds too much once aliases are expanded");
+  }
+
+  /// Turns a map's alternating keys and values into entries, in the order that PyYAML gives.
+  static void pair_up(Yaml& map) {
+    std::map<std::string, std::size_t> positions;
+    const auto set = [&](const std::string& key, Yaml value) {
+      const auto [position, is_new] = positions.emplace(key, map.entries_.size());
+      if (is_new) map.entries_.emplace_back(key, Yaml());
+      map.entries_[position->second].second = std::move(value);
+    };
+    std::vector<Yaml> items = std::exchange(map.items_, {});
+    for (std::size_t i = 0; i + 1 < items.size(); i += 2) {
+      if (items[i].text() != "<<") continue;
+      const Yaml& merged = items[i + 1];
+      const auto sources = merged.kind_ == Yaml::Kind::List ? merged.items_ : std::vector{merged};
+      std::for_each(sources.rbegin(), sources.rend(), [&](const Yaml& source) {
+        for (const auto& [key, value] : source.entries()) set(key, value);
+      });
+    }
+    for (std::size_t i = 0; i + 1 < items.size(); i += 2) {
+      // yaml-cpp marks an empty value at whatever follows it.
+      if (items[i + 1].kind_ == Yaml::Kind::Null) items[i + 1].line_ = items[i].line_;
+      if (items[i].text_ != "<<") set(items[i].text_, std::move(items[i + 1]));
+    }
+  }
+
+  std::shared_ptr<const std::string> file_;
+  std::vector<Part> open_;
+  std::map<YAML::anchor_t, Part> anchors_;
+  std::size_t weight_ = 0;
+  Yaml root_;
+};
+
+Yaml Yaml::load(const fs::path& file) {
+  std::string text;
+  try {
+    text = read_file(file, max_file_bytes);
+  } catch (const std::runtime_error& error) {
+    throw UserError(ExitCode::BadSpec, "{}", error.what());
+  }
+  return parse(text, file);
+}
+
+Yaml Yaml::parse(const std::string& text, const fs::path& file) {
+  std::istringstream input(text);
+  YamlBuilder builder(file);
+  try {
+    YAML::Parser parser(input);
+    parser.HandleNextDocument(builder);
+    Yaml root = builder.take_root();
+    if (parser.HandleNextDocument(builder)) {
+      if (const Yaml extra = builder.take_root(); extra.kind_ != Kind::Null) {
+        throw extra.error("a second document starts here; only one is allowed");
+      }
+    }
+    return root;
+  } catch (const YAML::Exception& error) {
+    throw UserError(ExitCode::BadSpec, "{}:{}: not valid YAML: {}", file.string(),
+                    error.mark.line + 1, error.msg);
+  }
+}
+
+}  // namespace kettle

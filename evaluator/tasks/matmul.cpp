@@ -1,0 +1,32 @@
+#include <ATen/ops/empty.h>
+
+#include "tasks/tasks.h"
+
+namespace kettle {
+namespace matmul {
+
+static Inputs generate(const Values& values, at::Device device) {
+  const at::Generator generator = seeded_generator(values, device);
+  const auto matrix = [&](const char* rows, const char* columns) {
+    return at::empty({values.at(rows), values.at(columns)}, at::device(device).dtype(at::kHalf));
+  };
+  return {matrix("m", "k").uniform_(0, 1, generator), matrix("k", "n").uniform_(0, 1, generator),
+          matrix("m", "n")};
+}
+
+static at::Tensor reference(const Inputs& inputs) {
+  return inputs[0].matmul(inputs[1]);
+}
+
+}  // namespace matmul
+
+Task matmul_task() {
+  return {.parameters = {{"m", 0}, {"n", 0}, {"k", 0}, {"seed"}},
+          .tuple_size = 3,
+          .generate = matmul::generate,
+          .reference = matmul::reference,
+          .tolerance = default_tolerance,
+          .may_call_cublas = true};
+}
+
+}  // namespace kettle

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include <ATen/core/Generator.h>
+
+#include "harness/task.h"
+
+// Inputs must equal the board's bit for bit. So each generator draws the same amounts, in the same
+// order and dtypes, and keeps each rounding step apart.
+
+namespace kettle {
+
+Task conv2d_task();
+Task grayscale_task();
+Task histogram_task();
+Task matmul_task();
+Task prefixsum_task();
+Task sort_task();
+Task vectoradd_task();
+Task vectorsum_task();
+
+/// The task that a spec's `reference` names. Throws a bad-spec `UserError` if there is none.
+const Task& find_task(const std::string& reference);
+
+/// A generator seeded with the case's seed plus `offset`, modulo 2^64.
+at::Generator seeded_generator(const Values& values, at::Device device, std::int64_t offset = 0);
+
+inline Tolerance default_tolerance(const Inputs& /*inputs*/) {
+  return {};
+}
+
+}  // namespace kettle

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "process/child.h"
+#include "result/record.h"
+#include "spec/job.h"
+
+namespace kettle {
+
+class Submission;
+
+/// What differs between a worker for native submissions and one inside a Python interpreter.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  /// Called once this process has the job's environment and folder.
+  virtual std::unique_ptr<Submission> make_submission(const Job& job) = 0;
+
+  /// Does in advance what most submissions would need done, in a worker that has no job yet.
+  virtual void warm_up() {}
+
+  /// Describes the exception being handled.
+  virtual record::Done explain_exception() = 0;
+
+  /// The worker ends without running exit handlers, which would otherwise do this.
+  virtual void flush_output() {}
+
+  virtual std::unique_ptr<Child> fork(const std::function<int()>& body) {
+    return Child::fork(body);
+  }
+};
+
+/// Runs one job, or with the arguments `serve SOCKET IDLE_SECONDS [GPU_LOCK]` keeps warm workers.
+[[noreturn]] void run_host(Host& host, const std::vector<std::string>& arguments);
+
+/// Describes the C++ exception being handled. A fault on the GPU gets the code `on_cuda_error`.
+record::Done explain_native_exception(ExitCode on_cuda_error);
+
+}  // namespace kettle

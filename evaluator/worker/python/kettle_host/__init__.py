@@ -1,0 +1,1 @@
+"""The glue between Kettle's C++ harness and a Python submission."""

@@ -1,0 +1,63 @@
+"""The calls that worker/python_host.cpp makes into Python."""
+
+import contextlib
+import faulthandler
+import importlib
+import linecache
+import os
+import sys
+import types
+from collections.abc import Callable
+
+from kettle_host import cpu_fallback, environment, errors, extensions, imports, job, warm
+
+explain = errors.explain
+warm_up = warm.warm_up_worker
+
+
+def start(*, is_server: bool) -> None:
+    """Runs once in a cold worker, or once in the server for all its workers."""
+    imports.after_import("torch.utils.cpp_extension", extensions.cache_builds)
+    if is_server:
+        warm.import_ahead()
+
+
+def begin_job(file: bytes, source: str, reference: str, variables: dict[bytes, bytes]) -> None:
+    job.current = job.Job(os.fsdecode(file), source, reference)
+    environment.adopt(variables)
+    importlib.invalidate_caches()
+    faulthandler.enable()
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    sys.argv = [job.current.file]
+    if not job.on_gpu:
+        cpu_fallback.install()
+
+
+def load_submission() -> Callable[..., object]:
+    """Imports the job's source as the module `submission`, which is its name on the board."""
+    file, source = job.current.file, job.current.source
+    # Triton and tracebacks read source through linecache, which never refreshes an entry with no
+    # time. So they see what is being run, even if the file is saved meanwhile.
+    lines = [line + "\n" for line in source.split("\n")]
+    linecache.cache[file] = (len(source), None, lines, file)
+
+    module = types.ModuleType("submission")
+    module.__file__ = file
+    sys.modules[module.__name__] = module
+    exec(compile(source, file, "exec", dont_inherit=True), module.__dict__)
+    environment.restore_gpu()
+
+    kernel: Callable[..., object] | None = getattr(module, "custom_kernel", None)
+    if kernel is None:
+        raise ImportError(f"cannot import name 'custom_kernel' from 'submission' ({file})")
+    return kernel
+
+
+def start_device() -> None:
+    job.started_device()
+
+
+def flush_output() -> None:
+    for output in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+        with contextlib.suppress(Exception):  # The submission may have closed or replaced it.
+            output.flush()  # type: ignore[union-attr]

@@ -1,0 +1,132 @@
+// The worker for Python submissions. The harness runs with the GIL released, as torch's operations
+// do on the board, so a submission's own threads get their turns.
+
+#include "worker/python_host.h"
+
+#include <pybind11/stl.h>
+#include <torch/csrc/autograd/python_variable.h>
+#include <torch/csrc/utils/pybind.h>
+
+#include "worker/host.h"
+#include "worker/worker.h"
+
+namespace kettle {
+
+namespace py = pybind11;
+
+Output to_output(const py::handle& object) {
+  if (THPVariable_Check(object.ptr())) return THPVariable_Unpack(object.ptr());
+  NotATensor other = {.type = Py_TYPE(object.ptr())->tp_name};
+  if (py::hasattr(object, "shape"))
+    other.shape = object.attr("shape").cast<std::vector<std::int64_t>>();
+  return other;
+}
+
+namespace {
+
+class PythonSubmission final : public Submission {
+ public:
+  PythonSubmission(py::object glue, bool on_gpu) : glue_(std::move(glue)), on_gpu_(on_gpu) {}
+
+  void load() override {
+    const py::gil_scoped_acquire gil;
+    kernel_ = glue_.attr("load_submission")();
+    if (on_gpu_) start_cuda();
+    glue_.attr("start_device")();
+  }
+
+  void bind(const Inputs& inputs) override {
+    const py::gil_scoped_acquire gil;
+    data_ = py::tuple(py::cast(inputs));
+  }
+
+  void call() override {
+    const py::gil_scoped_acquire gil;
+    output_ = kernel_(data_);
+  }
+
+  Output output() override {
+    const py::gil_scoped_acquire gil;
+    return to_output(output_);
+  }
+
+  void drop_output() override {
+    const py::gil_scoped_acquire gil;
+    output_ = py::none();
+  }
+
+ private:
+  py::object glue_;
+  bool on_gpu_;
+  py::object kernel_;
+  py::object data_;
+  py::object output_;
+};
+
+class PythonHost final : public Host {
+ public:
+  explicit PythonHost(py::object glue) : glue_(std::move(glue)) {}
+
+  std::unique_ptr<Submission> make_submission(const Job& job) override {
+    const py::gil_scoped_acquire gil;
+    const py::dict environment;
+    for (const auto& [name, value] : current_environment()) {
+      environment[py::bytes(name)] = py::bytes(value);
+    }
+    glue_.attr("begin_job")(py::bytes(job.file), job.source, job.reference, environment);
+    return std::make_unique<PythonSubmission>(glue_, job.on_gpu);
+  }
+
+  void warm_up() override {
+    const py::gil_scoped_acquire gil;
+    glue_.attr("warm_up")();
+  }
+
+  record::Done explain_exception() override {
+    const py::gil_scoped_acquire gil;
+    try {
+      throw;
+    } catch (const py::error_already_set& error) {
+      const py::object trace = error.trace() ? error.trace() : py::none();
+      const auto [needs_gpu, message] =
+          glue_.attr("explain")(error.value(), trace).cast<std::pair<bool, std::string>>();
+      return {needs_gpu ? ExitCode::NotRun : ExitCode::Error, message};
+    } catch (...) {
+      // On the board this would be a Python exception, and so the last thing on stderr.
+      record::Done done = explain_native_exception(ExitCode::Error);
+      flush_output();
+      std::fprintf(stderr, "%s\n", done.message.c_str());
+      return done;
+    }
+  }
+
+  void flush_output() override {
+    const py::gil_scoped_acquire gil;
+    glue_.attr("flush_output")();
+  }
+
+  std::unique_ptr<Child> fork(const std::function<int()>& body) override {
+    const py::gil_scoped_acquire gil;
+    PyOS_BeforeFork();
+    auto child = Child::fork([&] {
+      PyOS_AfterFork_Child();
+      const py::gil_scoped_release released;
+      return body();
+    });
+    PyOS_AfterFork_Parent();
+    return child;
+  }
+
+ private:
+  py::object glue_;
+};
+
+}  // namespace
+
+void run_python_host(const py::object& glue, const std::vector<std::string>& arguments) {
+  PythonHost host(glue);
+  const py::gil_scoped_release released;
+  run_host(host, arguments);
+}
+
+}  // namespace kettle

@@ -1,0 +1,185 @@
+#include "worker/worker.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <cstdio>
+#include <iostream>
+#include <limits>
+
+#include <ATen/Context.h>
+#include <ATen/DeviceAccelerator.h>
+
+#include "harness/padded_allocator.h"
+#include "harness/tensor_subject.h"
+#include "harness/torch_timer.h"
+#include "process/file_lock.h"
+#include "process/keeper.h"
+#include "tasks/tasks.h"
+#include "worker/start_up_watch.h"
+
+namespace kettle {
+namespace {
+
+/// Above every seed that a secret run can mix, so that no case finds its answer left in memory.
+constexpr std::int64_t rehearsal_seed = 0x7A00'0000'0000'0000;
+
+/// Out of the way of a submission that takes the lowest descriptors for its own.
+constexpr int lowest_channel_fd = 100;
+
+at::Device device_of(bool on_gpu) {
+  return on_gpu ? at::Device(at::kCUDA, 0) : at::kCPU;
+}
+
+/// Loads the kernels and libraries that a case of this task uses.
+void rehearse(const Task& task, const std::string& case_line, at::Device device) {
+  Values values = task.validate(parse_case(case_line));
+  values["seed"] = rehearsal_seed;
+  const Inputs inputs = task.generate(values, device);
+  task.check(inputs, inputs.back().clone());
+  task.check(inputs, task.run_reference(inputs).to(inputs.back().dtype()));
+
+  const auto timer = make_timer(device);
+  timer->flush_and_start(/*flush_bytes=*/1024);
+  timer->stop();
+}
+
+bool has_children() {
+  siginfo_t ignored;
+  return waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+class Worker {
+ public:
+  explicit Worker(Host& host)
+      : host_(host), channel_(Fd(fcntl(child_channel_fd, F_DUPFD_CLOEXEC, lowest_channel_fd))) {
+    close(child_channel_fd);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);  // So that `has_children` sees orphaned descendants too.
+    std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  }
+
+  void warm_up(const Rehearsal& rehearsal, bool on_gpu) {
+    warm_ = true;
+    if (on_gpu) start_cuda();
+    host_.warm_up();
+    try {
+      const Task& task = find_task(rehearsal.reference);
+      used_cublas_ = on_gpu && task.may_call_cublas;
+      rehearse(task, rehearsal.case_line, device_of(on_gpu));
+    } catch (const UserError&) {  // NOLINT(bugprone-empty-catch): the job will report it.
+    }
+    if (on_gpu) at::accelerator::emptyCache();
+  }
+
+  [[noreturn]] void run() {
+    report(record::Ready{});
+    const auto line = channel_.receive(Deadline(std::numeric_limits<double>::infinity()));
+    if (!line) _exit(0);
+
+    // The GPU's lock came with the job. It stays in the channel until this process has gone, so
+    // that the next run does not time while CUDA is still cleaning up after this one.
+    record::Done done;
+    try {
+      job_ = decode_job(*line);
+      run_job();
+    } catch (...) {
+      done = host_.explain_exception();
+    }
+    done.left_processes = has_children();
+    finish(done);
+  }
+
+ private:
+  void run_job() {
+    adopt_callers_surroundings();
+    const Task& task = find_task(job_.reference);
+    for (const std::string& line : job_.cases) {
+      try {
+        task.validate(parse_case(line));
+      } catch (const UserError& error) {
+        throw UserError(error.code(), "invalid case '{}': {}", line, error.what());
+      }
+    }
+    const at::Device device = device_of(job_.on_gpu);
+    if (!job_.on_gpu) pad_cpu_tensors();
+    submission_ = host_.make_submission(job_);
+    subject_.emplace(task, *submission_, device);
+    timer_ = make_timer(device);
+    if (warm_) watch_.emplace(job_.source, used_cublas_);
+    run_phase(job_, *subject_, *timer_, [this](const Record& record) { report(record); });
+  }
+
+  void adopt_callers_surroundings() const {
+    if (!warm_) return;
+    // The server was chosen for having the caller's start-up variables. Its imports may have added
+    // to them since, so those stay as they are.
+    Environment environment = start_up_variables(current_environment());
+    environment.insert(job_.environment.begin(), job_.environment.end());
+    adopt_environment(environment);
+    checked(chdir(job_.folder.c_str()), "cannot enter " + job_.folder);
+  }
+
+  void report(const Record& record) {
+    if (getpid() != pid_) _exit(0);  // The submission forked, and its child came back here.
+    if (watch_ && !std::holds_alternative<record::Progress>(record)) {
+      if (const auto variable = watch_->changed_variable()) {
+        channel_.send(encode(record::NeedsColdStart{*variable}));
+        _exit(0);
+      }
+      if (record == Record(record::Activity{})) watch_->note_submission_loaded();
+    }
+    channel_.send(encode(record));
+  }
+
+  /// Skips destructors and exit handlers, which after a fault on the GPU only add errors.
+  [[noreturn]] void finish(const record::Done& done) {
+    host_.flush_output();
+    std::cout.flush();
+    std::fflush(nullptr);
+    report(done);
+    _exit(0);
+  }
+
+  Host& host_;
+  Channel channel_;
+  pid_t pid_ = getpid();
+  bool warm_ = false;
+  bool used_cublas_ = false;
+  std::optional<StartUpWatch> watch_;
+
+  Job job_;
+  std::unique_ptr<Submission> submission_;
+  std::optional<TensorSubject> subject_;
+  std::unique_ptr<Timer> timer_;
+};
+
+}  // namespace
+
+void run_cold_worker(Host& host) {
+  Worker(host).run();
+}
+
+void run_warm_worker(Host& host, const Rehearsal& rehearsal, const fs::path& gpu_lock) {
+  Worker worker(host);
+  if (gpu_lock.empty()) {
+    worker.warm_up(rehearsal, /*on_gpu=*/false);
+  } else {
+    FileLock lock(gpu_lock);
+    lock.acquire(FileLock::Mode::Shared);
+    worker.warm_up(rehearsal, /*on_gpu=*/true);
+  }
+  worker.run();
+}
+
+void start_cuda() {
+  if (!at::globalContext().hasCUDA()) {
+    throw UserError(ExitCode::Error,
+                    "torch {} cannot use this GPU. Most likely it needs a newer driver: see "
+                    "`kettle doctor`, or pass --device cpu",
+                    KETTLE_TORCH_VERSION);
+  }
+  at::globalContext().lazyInitDevice(at::kCUDA);
+}
+
+}  // namespace kettle

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "support/files.h"
+#include "worker/host.h"
+
+namespace kettle {
+
+// A worker says that it is ready, takes one job from its channel, runs it and exits.
+
+/// Leaves CUDA unstarted until the submission has loaded, as the board does.
+[[noreturn]] void run_cold_worker(Host& host);
+
+/// First starts CUDA and rehearses, while it holds `gpu_lock` shared. No lock means the CPU.
+[[noreturn]] void run_warm_worker(Host& host, const Rehearsal& rehearsal, const fs::path& gpu_lock);
+
+/// Starts CUDA. Throws a `UserError` that says what to do if this torch cannot use the GPU.
+void start_cuda();
+
+}  // namespace kettle
