@@ -40,7 +40,7 @@ void set_timeout(Request& request, double seconds) {
   request.timeout_seconds = seconds;
 }
 
-CLI::App& add_mode(CLI::App& app, Phase phase, const std::string& summary, Options& options) {
+CLI::App& add_mode(CLI::App& app, Phase phase, const char* summary, Options& options) {
   Request& request = options.request;
   CLI::App& command = *app.add_subcommand(name_of(phase), summary);
   command.add_option("FILE", request.file, "A .py, .cu, .cpp or .so submission")

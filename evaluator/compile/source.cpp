@@ -28,7 +28,7 @@ std::string normalised_text(const Source& source, std::string_view bytes) {
     throw UserError(ExitCode::Usage, "{} is binary or UTF-16: save it as UTF-8",
                     source.path.string());
   }
-  std::string text = replace_all(replace_all(without_bom(bytes), "\r\n", "\n"), "\r", "\n");
+  std::string text = with_lf_endings(without_bom(bytes));
   if (const auto bad = find_invalid_utf8(text); bad && source.language == Language::Python) {
     throw UserError(ExitCode::Usage, "{}:{}: this is not UTF-8, which the server requires",
                     source.path.string(), std::ranges::count(text.substr(0, *bad), '\n') + 1);

@@ -16,7 +16,7 @@ std::set<fs::path> sorted_entries(const fs::path& folder) {
 }
 
 std::string text_digest(const fs::path& file) {
-  return digest(replace_all(read_file(file), "\r\n", "\n"));
+  return digest(with_lf_endings(read_file(file)));
 }
 
 void require_parsable_cases(const TaskSpec& spec) {

@@ -163,7 +163,8 @@ Yaml Yaml::load(const fs::path& file) {
 }
 
 Yaml Yaml::parse(const std::string& text, const fs::path& file) {
-  std::istringstream input(text);
+  // yaml-cpp reads UTF-16, whose bytes must be left alone, but not lines that end in CR.
+  std::istringstream input(text.find('\0') == std::string::npos ? with_lf_endings(text) : text);
   YamlBuilder builder(file);
   try {
     YAML::Parser parser(input);

@@ -14,6 +14,9 @@ std::string_view without_bom(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
+/// With LF in place of each CRLF or CR.
+std::string with_lf_endings(std::string_view text);
+
 /// Splits at every `separator`, keeping empty pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
 

@@ -7,8 +7,8 @@
 
 namespace kettle {
 
-const Task& find_task(const std::string& reference) {
-  static const std::map<std::string, Task> tasks = {
+const Task& find_task(std::string_view reference) {
+  static const std::map<std::string_view, Task> tasks = {
       {"conv2d", conv2d_task()},       {"grayscale", grayscale_task()},
       {"histogram", histogram_task()}, {"matmul", matmul_task()},
       {"prefixsum", prefixsum_task()}, {"sort", sort_task()},

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <string_view>
 
 #include <ATen/core/Generator.h>
 
@@ -21,7 +21,7 @@ Task vectoradd_task();
 Task vectorsum_task();
 
 /// The task that a spec's `reference` names. Throws a bad-spec `UserError` if there is none.
-const Task& find_task(const std::string& reference);
+const Task& find_task(std::string_view reference);
 
 /// A generator seeded with the case's seed plus `offset`, modulo 2^64.
 at::Generator seeded_generator(const Values& values, at::Device device, std::int64_t offset = 0);

@@ -1,0 +1,67 @@
+#include "compile/source.h"
+
+#include "compile/dependencies.h"
+#include "compile/toolchain.h"
+#include "helpers.h"
+
+namespace kettle {
+namespace {
+
+using testing::ElementsAre;
+
+Source read(const std::string& name, const std::string& text) {
+  const TemporaryFolder folder;
+  write_file(folder.path() / name, text);
+  return read_source(folder.path() / name);
+}
+
+TEST(Source, ReadsBuildLines) {
+  const Source source =
+      read("a.cu",
+           "\xEF\xBB\xBF// kettle: nvcc -lcublas\r\n  //kettle: nvcc -I \"my dir\" -DA='b c'\r\n");
+  EXPECT_THAT(source.flags, ElementsAre("-lcublas", "-I", "my dir", "-DA=b c"));
+  EXPECT_THAT([] { read("a.cu", "\n// kettle: clang -O2"); },
+              FailsWith(ExitCode::Error, "a.cu:2:"));
+  EXPECT_THAT([] { read("a.cu", "// kettle: nvcc \"-O2"); }, FailsWith(ExitCode::Error, "quote"));
+}
+
+TEST(Source, ACppThatUsesCudaIsBuiltAsCuda) {
+  EXPECT_EQ(read("a.cpp", "#include <cmath>\n// kettle: c++ -fopenmp").language, Language::Cpp);
+  EXPECT_EQ(read("a.cpp", "# include <cublas_v2.h>").language, Language::Cuda);
+  EXPECT_EQ(read("a.cpp", "// kettle: nvcc").language, Language::Cuda);
+}
+
+TEST(Source, RefusesWhatIsNoSubmission) {
+  EXPECT_THAT([] { read("a.txt", ""); }, FailsWith(ExitCode::Usage, "expected a .py"));
+  EXPECT_THAT([] { read("a.py", "\n# caf\xE9\n"); },
+              FailsWith(ExitCode::Usage, "a.py:2: this is not UTF-8"));
+  EXPECT_THAT([] { read("a.py", std::string("#\0", 2)); }, FailsWith(ExitCode::Usage, "UTF-16"));
+  EXPECT_THAT([] { read_source("missing.py"); }, FailsWith(ExitCode::Usage, "No such file"));
+}
+
+TEST(Toolchain, HopperAndBlackwellGetTheirOwnInstructions) {
+  EXPECT_EQ(cuda_architecture(8, 9), "89");
+  EXPECT_EQ(cuda_architecture(9, 0), "90a");
+  EXPECT_EQ(cuda_architecture(10, 0), "100a");
+}
+
+TEST(Dependencies, ReadsTheFirstRule) {
+  EXPECT_THAT(prerequisites("a.so : a.cu \\\n  my\\ dir/b\\#.h\n\nb.h:\n"),
+              ElementsAre("a.cu", "my dir/b#.h"));
+}
+
+TEST(Dependencies, AManifestHoldsUntilContentChanges) {
+  const TemporaryFolder folder;
+  const fs::path header = folder.path() / "a.h";
+  write_file(header, "1");
+  const std::string manifest = write_manifest({header});
+  replace_file(header, "1");
+  EXPECT_EQ(unchanged_files(manifest), std::vector{header});
+  replace_file(header, "22");
+  EXPECT_FALSE(unchanged_files(manifest));
+  fs::remove(header);
+  EXPECT_FALSE(unchanged_files(manifest));
+}
+
+}  // namespace
+}  // namespace kettle

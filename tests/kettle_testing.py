@@ -1,0 +1,152 @@
+"""Runs the built `kettle` as a user would, with a cache, sockets and locks of each test file's own."""
+
+import dataclasses
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import textwrap
+import time
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = Path(os.environ["KETTLE_UNDER_TEST"])
+KETTLE = BUILD / "bin/kettle"
+SMALL = ("--case", "size: 1000; seed: 1")
+RIGHT = "return data[0].sum(dtype=torch.float64).float()"
+NATIVE_RIGHT = """
+double total = 0;
+for (int64_t i = 0; i < input.numel(); ++i) total += input.data<float>()[i];
+*output.data<float>() = total;
+return output.view({});
+"""
+
+HAS_NVCC = bool(shutil.which("nvcc"))
+
+
+def python_kernel(body=RIGHT, header="", board="vectorsum_v2"):
+    """The body's first line is line 5 if there is no header."""
+    return (
+        f"#!POPCORN leaderboard {board}\nimport os, sys, time, torch\n{textwrap.dedent(header)}\n"
+        f"def custom_kernel(data):\n{textwrap.indent(textwrap.dedent(body).strip(), '    ')}\n"
+    )
+
+
+def native_kernel(body=NATIVE_RIGHT, header=""):
+    """The body's first line is line 6 if there is no header."""
+    return (
+        f"//!POPCORN leaderboard vectorsum_v2\n#include <kettle/submission.h>\n{header}\n"
+        "kettle::Tensor custom_kernel(kettle::Call& call) {\n"
+        "const kettle::Tensor input = call.tensor(0), output = call.tensor(1);\n"
+        f"{body.strip()}\n}}\nKETTLE_SUBMISSION(custom_kernel)\n"
+    )
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError("waited in vain")
+        time.sleep(0.02)
+    return value
+
+
+@dataclasses.dataclass
+class Run:
+    code: int
+    out: str
+    err: str
+    result: dict
+
+    def phase(self, name="test"):
+        return self.result["runs"][name]["run"]
+
+    def flat(self, name="test"):
+        return self.phase(name)["result"]
+
+    @property
+    def was_warm(self):
+        return all(phase["warm"] for phase in self.result["runs"].values())
+
+
+class KettleTest(unittest.TestCase):
+    uses_gpu = False
+
+    @classmethod
+    def setUpClass(cls):
+        state = Path(tempfile.mkdtemp(prefix="kettle-test-"))
+        cls.addClassCleanup(shutil.rmtree, state)
+        cls.state = state
+        cls.environment = {
+            **{k: v for k, v in os.environ.items() if not k.startswith(("KETTLE_", "PYTHONPATH"))},
+            "KETTLE_CACHE_DIR": str(state / "cache"),
+            "KETTLE_RUNTIME_DIR": str(state / "run"),
+            "KETTLE_LOCK_DIR": str(state),
+            **({} if cls.uses_gpu else {"CUDA_VISIBLE_DEVICES": ""}),
+        }
+        cls.addClassCleanup(subprocess.run, [KETTLE, "stop"], env=cls.environment, capture_output=True)
+
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp(dir=self.state))
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+    def start(self, *arguments, env=None, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
+        process = subprocess.Popen(
+            [KETTLE, *arguments], env={**self.environment, **(env or {})}, cwd=self.folder, **options
+        )
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process
+
+    def kettle(self, *arguments, expect=0, env=None, with_json=True):
+        report = self.folder / "result.json"
+        report.unlink(missing_ok=True)
+        process = self.start(*arguments, *(["--json", report] if with_json else []), env=env)
+        out, err = process.communicate(timeout=600)
+        self.assertEqual(process.returncode, expect, f"\n{out}\n{err}")
+        return Run(expect, out, err, json.loads(report.read_text()) if report.exists() else {})
+
+    def run_python(self, body=RIGHT, *arguments, header="", mode="test", **options):
+        file = self.write("kernel.py", python_kernel(body, header))
+        return self.kettle(mode, file, *arguments, **options)
+
+    def run_native(self, body=NATIVE_RIGHT, *arguments, header="", mode="test", **options):
+        file = self.write("kernel.cu" if self.uses_gpu else "kernel.cpp", native_kernel(body, header))
+        return self.kettle(mode, file, *arguments, **options)
+
+    def servers(self, **options):
+        return self.kettle("doctor", **options).result["servers"]
+
+    def pid_written_to(self, name):
+        path = self.folder / name
+        return int(wait_until(lambda: path.exists() and path.read_text()))
+
+
+def torch_has_cuda():
+    return b"libtorch_cuda" in (BUILD / "libexec/kettle/kettle-worker").read_bytes()
+
+
+def main_on_gpu():
+    """Exits as skipped, never as passed, where there is no GPU."""
+    import torch
+
+    if not (torch.cuda.is_available() and HAS_NVCC):
+        print("skipped: this needs a GPU and nvcc")
+        sys.exit(77)
+    unittest.main()

@@ -1,0 +1,105 @@
+"""Runs `kettle` for the scripts that compare it with the official harness."""
+
+import argparse
+import contextlib
+import dataclasses
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# The ways to evaluate a file, and the options that choose them.
+OFFICIAL, COLD, WARM = "official", "cold", "warm"
+_OPTIONS = {OFFICIAL: ["--engine", "official"], COLD: ["--cold"], WARM: []}
+
+
+@dataclasses.dataclass
+class Run:
+    result: dict[str, Any]
+    seconds: float
+
+    def phase(self, name: str) -> dict[str, Any]:
+        """Empty if that phase never ran."""
+        return self.result["runs"].get(name, {}).get("run") or {}
+
+
+@dataclasses.dataclass
+class Kettle:
+    program: Path
+    problems: Path | None
+    scratch: Path
+
+    def environment(self) -> dict[str, str]:
+        """Warm workers and builds of its own, so that a user's neither help nor are disturbed."""
+        own = {"KETTLE_RUNTIME_DIR": self.scratch / "run", "KETTLE_CACHE_DIR": self.scratch / "cache"}
+        inherited = {k: v for k, v in os.environ.items() if k != "KETTLE_PROBLEMS"}
+        return inherited | {name: str(path) for name, path in own.items()}
+
+    def command(self, *arguments: str | Path, **variables: str) -> tuple[str, float]:
+        """Its stdout, and the wall time that it took."""
+        start = time.perf_counter()
+        done = subprocess.run(
+            [self.program, *arguments], env=self.environment() | variables, capture_output=True, text=True
+        )
+        return done.stdout, time.perf_counter() - start
+
+    def evaluate(
+        self, way: str, mode: str, file: Path, *arguments: str, timed: bool = True, **variables: str
+    ) -> Run:
+        """Unless `timed`, it does not wait for its turn on the GPU."""
+        options = [*_OPTIONS[way], *arguments]
+        if way == OFFICIAL:
+            options += ["--problems", str(self.problems)]
+        if "__" in file.name:
+            options += ["--board", file.name.partition("__")[0]]
+        if not timed and way != WARM:
+            variables["KETTLE_LOCK_DIR"] = tempfile.mkdtemp(dir=self.scratch)
+        output, seconds = self.command(mode, file, *options, "--json", "-", **variables)
+        run = Run(json.loads(output), seconds)
+        ran_cold = [p for p in run.result["runs"].values() if p["run"] and not p["warm"]]
+        if way == WARM and ran_cold:
+            raise RuntimeError(f"{file.name} did not run warm: {run.result['notices']}")
+        return run
+
+
+def common_options(description: str | None, *, needs_upstream: bool = True) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--kettle", type=Path, default=ROOT / "tools/kettle", help="the program")
+    if needs_upstream:
+        parser.add_argument("--problems", type=Path, required=True, help="gpu-mode/reference-kernels")
+        parser.add_argument(
+            "--submissions", type=Path, required=True, help="a tree of BOARD__NAME.py files"
+        )
+    return parser
+
+
+@contextlib.contextmanager
+def isolated_kettle(options: argparse.Namespace) -> Iterator[Kettle]:
+    with tempfile.TemporaryDirectory(prefix="kettle-measure-") as scratch:
+        kettle = Kettle(options.kettle.absolute(), getattr(options, "problems", None), Path(scratch))
+        try:
+            yield kettle
+        finally:
+            kettle.command("stop")
+
+
+def find_submission(folder: Path, name: str) -> Path:
+    if found := next(folder.rglob(f"*__{name}.py"), None):
+        return found
+    raise SystemExit(f"there is no BOARD__{name}.py under {folder}")
+
+
+def print_row(cells: Sequence[object]) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_header(*cells: str) -> None:
+    print()
+    print_row(cells)
+    print("|---" * len(cells) + "|")

@@ -1,0 +1,133 @@
+#!/usr/bin/env python3
+"""Times Kettle from command to verdict, beside the official harness. See docs/performance.md."""
+
+import itertools
+import random
+import statistics
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from kettle_runs import (
+    COLD,
+    OFFICIAL,
+    ROOT,
+    WARM,
+    Kettle,
+    common_options,
+    find_submission,
+    isolated_kettle,
+    print_header,
+    print_row,
+)
+
+# What a person takes over the quickest of edits. Spares get ready meanwhile.
+PAUSE_SECONDS = 3
+
+
+class Editor:
+    """Saves a copy of a file with one line changed anew each time, so that no cache has seen it."""
+
+    def __init__(self, original: Path, folder: Path, line: str, edited: str) -> None:
+        self._text = original.read_text()
+        if line not in self._text:
+            raise SystemExit(f"{original} has no line with {line!r}")
+        self._line, self._edited = line, edited
+        self._path = folder / original.name
+        self._serials = itertools.count(random.randrange(1 << 30))
+
+    def save(self) -> Path:
+        edited = self._edited.format(serial=next(self._serials))
+        self._path.write_text(self._text.replace(self._line, edited))
+        return self._path
+
+
+class Bench:
+    def __init__(self, kettle: Kettle, repeats: int) -> None:
+        self._kettle = kettle
+        self._repeats = repeats
+
+    def once(self, way: str, mode: str, file: Path) -> float:
+        run = self._kettle.evaluate(way, mode, file)
+        if run.result["verdict"] != "pass" or run.result["device"] == "cpu":
+            raise RuntimeError(f"{file.name} did not pass on a GPU: {run.result['error']}")
+        return run.seconds
+
+    def repeated(self, way: str, mode: str, file: Callable[[], Path]) -> list[float]:
+        times = []
+        for _ in range(self._repeats):
+            if way == WARM:
+                time.sleep(PAUSE_SECONDS)
+            times.append(self.once(way, mode, file()))
+        return times
+
+
+def report(work: str, official: float, times: list[float], goal: int) -> None:
+    median = statistics.median(times)
+    spread = f"{median:.2f} ({min(times):.2f} to {max(times):.2f})"
+    print_row([work, f"{official:.1f}", spread, f"{official / median:.0f}×", f"{goal}×"])
+
+
+def time_evaluations(kettle: Kettle, submissions: Path, repeats: int) -> None:
+    bench = Bench(kettle, repeats)
+    triton = Editor(
+        find_submission(submissions, "774931"),
+        kettle.scratch,
+        "start = pid * BLOCK",
+        "start = pid * BLOCK + 0 * {serial}",
+    )
+    native = Editor(
+        ROOT / "submissions/vectorsum_v2/starter.cu",
+        kettle.scratch,
+        "double sum = 0;",
+        "double sum = 0 * {serial};",
+    )
+    # It names its own build folder. Moving that makes its first build cold, and only its first.
+    inline = Editor(
+        find_submission(submissions, "596202"),
+        kettle.scratch,
+        "/tmp/torch_extensions",
+        str(kettle.scratch / "extensions"),
+    ).save()
+
+    official_test = bench.once(OFFICIAL, "test", triton.save())
+    official_ranking = bench.once(OFFICIAL, "leaderboard", triton.save())
+    official_build = bench.once(OFFICIAL, "test", inline)
+    official_built = bench.once(OFFICIAL, "leaderboard", inline)
+
+    print_header("Work", "Official, s", "Kettle, s", "Faster by", "Goal")
+    report("Triton, edited, `test --cold`", official_test, bench.repeated(COLD, "test", triton.save), 2)
+    built = native.save()
+    bench.once(COLD, "test", built)
+    report("`.cu`, built, `test --cold`", official_test, bench.repeated(COLD, "test", lambda: built), 10)
+
+    first = bench.once(WARM, "test", triton.save())
+    report("Triton, edited, `test`", official_test, bench.repeated(WARM, "test", triton.save), 40)
+    times = bench.repeated(WARM, "leaderboard", triton.save)
+    report("Triton, edited, `leaderboard`", official_ranking, times, 25)
+    time.sleep(PAUSE_SECONDS)
+    times = [bench.once(WARM, "test", triton.save()) for _ in range(10)]
+    report("Triton, edited, `test` ten times with no pause", official_test, times, 10)
+
+    bench.once(WARM, "test", inline)
+    times = bench.repeated(WARM, "leaderboard", lambda: inline)
+    report("`load_inline`, unchanged, `leaderboard`", official_built, times, 20)
+
+    bench.once(WARM, "test", built)
+    report("`.cu`, edited, `test`", official_build, bench.repeated(WARM, "test", native.save), 30)
+    print(f"\nThe command that starts the Python workers took {first:.1f} s.")
+
+
+def main() -> None:
+    parser = common_options(__doc__)
+    parser.add_argument("--repeats", type=int, default=5, help="of each of Kettle's runs")
+    options = parser.parse_args()
+    with isolated_kettle(options) as kettle:
+        for command in ("--help", "boards"):
+            median = statistics.median(kettle.command(command)[1] for _ in range(21))
+            print(f"`kettle {command}` takes {median * 1e3:.0f} ms; the goal is under 50.")
+        time_evaluations(kettle, options.submissions, options.repeats)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# Sourced by tools/kettle and tools/test. `is_built` runs before every command, so it starts no Python.
+
+kettle_root=${BASH_SOURCE[0]%/tools/setup/*}
+
+# Each Python gets a build of its own, since a build is tied to one torch. A pyenv shim stands for
+# whichever version is selected.
+choose_build() {
+  local identity
+  identity=$(cksum <<<"$(command -v python3 || echo /usr/bin/python3) ${PYENV_VERSION-}")
+  kettle_build=${KETTLE_BUILD_DIR:-$kettle_root/build/python-${identity%% *}}
+}
+choose_build
+
+# The file `built` lists what the build depends on, and has the time at which the build began.
+is_built() {
+  local inputs changed
+  [[ -f $kettle_build/built && -x $kettle_build/bin/kettle ]] || return 1
+  mapfile -t inputs <"$kettle_build/built"
+  [[ ${inputs[0]} == "$kettle_root/CMakeLists.txt" ]] || return 1
+  changed=$(find -H "${inputs[@]}" \( -name __pycache__ -prune \) -o -cnewer "$kettle_build/built" \
+    -print -quit -o \( -name '*-packages' -prune \) 2>&1) && [[ -z $changed ]]
+}
+
+set_up() {
+  if ! command -v python3 >/dev/null; then
+    if [[ $EUID != 0 ]]; then
+      echo "kettle: Python 3.10 or later is needed: sudo apt-get install python3" >&2
+      exit 1
+    fi
+    echo "kettle: installing python3 with apt" >&2
+    { apt-get -qq update && DEBIAN_FRONTEND=noninteractive apt-get -qq install python3; } \
+      </dev/null >/dev/null
+    choose_build
+  fi
+  python3 -B "$kettle_root/tools/setup" "$kettle_build" "$1" </dev/null >&2
+}
+
+# Puts whatever had to be installed privately within reach, after the user's own.
+use_build() {
+  # shellcheck source=/dev/null
+  source "$kettle_build/environment"
+}

@@ -1,0 +1,46 @@
+"""What every step of the set-up uses."""
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+Arguments = Sequence[str | Path]
+
+
+class SetupError(Exception):
+    """Something that the user has to put right."""
+
+
+def private_folder() -> Path:
+    """Holds all that is installed without root. Deleting it undoes the set-up."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("KETTLE_SETUP_DIR") or cache / "kettle/setup").absolute()
+
+
+def say(text: str) -> None:
+    print(f"kettle: {text}", file=sys.stderr, flush=True)
+
+
+def run(arguments: Arguments, *, folder: Path | None = None, show_progress: bool = False) -> str:
+    """Quiet on success. Returns what the program printed."""
+    output = None if show_progress else subprocess.PIPE
+    done = subprocess.run(
+        arguments, cwd=folder, stdout=output, stderr=subprocess.STDOUT, text=True, errors="replace"
+    )
+    if done.returncode != 0:
+        raise SetupError(f"this failed: {shlex.join(map(str, arguments))}\n{done.stdout or ''}")
+    return done.stdout or ""
+
+
+def output_of(arguments: Arguments) -> str | None:
+    """The program's stdout, or None if it is missing or fails."""
+    try:
+        done = subprocess.run(arguments, capture_output=True, text=True)
+    except OSError:
+        return None
+    return done.stdout.strip() if done.returncode == 0 else None
