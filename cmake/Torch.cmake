@@ -20,9 +20,7 @@ set(roots ${Torch_PACKAGE} ${python_prefix})
 # Gives `target` a library or a header's folder. Nothing is cached, since torch may be replaced.
 function(torch_link target name)
   find_library(found ${name} PATHS ${roots} PATH_SUFFIXES lib NO_DEFAULT_PATH NO_CACHE REQUIRED)
-  # torch_cuda registers its kernels as it loads, and no symbol refers to it.
-  target_link_libraries(${target} INTERFACE
-    -Wl,--push-state,--no-as-needed ${found} -Wl,--pop-state)
+  target_link_libraries(${target} INTERFACE ${found})
 endfunction()
 
 function(torch_include target header)
@@ -45,6 +43,8 @@ torch_link(Torch::Torch c10)
 torch_link(Torch::Torch torch_cpu)
 if(Torch_CUDA_VERSION)
   torch_link(Torch::Torch torch_cuda)
+  # It registers its kernels as it loads. No symbol refers to it, so the linker would drop it.
+  target_link_options(Torch::Torch INTERFACE -Wl,--no-as-needed)
 endif()
 # Its libraries find their own dependencies at run time, by paths that the linker does not follow.
 target_link_options(Torch::Torch INTERFACE -Wl,--allow-shlib-undefined)

@@ -1,8 +1,10 @@
 """Runs the built `kettle` as a user would, with a cache, sockets and locks of each test file's own."""
 
 import dataclasses
+import importlib.util
 import json
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -139,7 +141,8 @@ class KettleTest(unittest.TestCase):
 
 
 def torch_has_cuda():
-    return b"libtorch_cuda" in (BUILD / "libexec/kettle/kettle-worker").read_bytes()
+    version = Path(importlib.util.find_spec("torch").origin).with_name("version.py")
+    return runpy.run_path(str(version))["cuda"] is not None
 
 
 def main_on_gpu():

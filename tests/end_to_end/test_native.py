@@ -2,10 +2,13 @@ import signal
 import subprocess
 import unittest
 
-from kettle_testing import HAS_NVCC, NATIVE_RIGHT, ROOT, SMALL, KettleTest, native_kernel, wait_until
+from kettle_testing import HAS_NVCC, NATIVE_RIGHT, ROOT, SMALL, KettleTest, native_kernel, torch_has_cuda, wait_until
 
 HEADER_FOLDER = ROOT / "evaluator/include"
 AWKWARD = "it's \"a\" $dir `é`/my kernel"
+PRINT_LIBRARIES = """
+dl_iterate_phdr([](dl_phdr_info* library, size_t, void*) { std::puts(library->dlpi_name); return 0; }, 0);
+"""
 PLAIN_C = """
 #include <kettle/submission.h>
 static int32_t run(KettleCall* call) {
@@ -62,6 +65,11 @@ class Abi(KettleTest):
         source = native_kernel("call.return_list(input, output);")
         self.write("k.cpp", source.replace("kettle::Tensor custom", "void custom"))
         self.assertIn("'list' object has no attribute", self.kettle("test", "k.cpp", expect=1).out)
+
+    def test_the_native_host_loads_torchs_gpu_kernels_and_no_python(self):
+        mapped = self.run_native(PRINT_LIBRARIES + NATIVE_RIGHT, *SMALL, header="#include <link.h>")
+        self.assertEqual("libtorch_cuda" in mapped.phase()["stdout"], torch_has_cuda())
+        self.assertNotRegex(mapped.phase()["stdout"], "libpython|libtorch_python")
 
     def test_the_header_lacks_the_word_that_the_server_refuses(self):
         for file in [HEADER_FOLDER / "kettle/submission.h", *ROOT.glob("submissions/*/*.*")]:

@@ -34,10 +34,23 @@ class Kettle:
     program: Path
     problems: Path | None
     scratch: Path
+    # Set for one that neither waits for its turn on the GPU nor shares its warm workers.
+    own_folder: Path | None = None
+
+    @contextlib.contextmanager
+    def unqueued(self) -> Iterator["Kettle"]:
+        """For runs whose times do not matter, so that many can go at once."""
+        kettle = dataclasses.replace(self, own_folder=Path(tempfile.mkdtemp(dir=self.scratch)))
+        try:
+            yield kettle
+        finally:
+            kettle.command("stop")
 
     def environment(self) -> dict[str, str]:
         """Warm workers and builds of its own, so that a user's neither help nor are disturbed."""
         own = {"KETTLE_RUNTIME_DIR": self.scratch / "run", "KETTLE_CACHE_DIR": self.scratch / "cache"}
+        if self.own_folder:
+            own |= {"KETTLE_RUNTIME_DIR": self.own_folder, "KETTLE_LOCK_DIR": self.own_folder}
         inherited = {k: v for k, v in os.environ.items() if k != "KETTLE_PROBLEMS"}
         return inherited | {name: str(path) for name, path in own.items()}
 
@@ -49,17 +62,12 @@ class Kettle:
         )
         return done.stdout, time.perf_counter() - start
 
-    def evaluate(
-        self, way: str, mode: str, file: Path, *arguments: str, timed: bool = True, **variables: str
-    ) -> Run:
-        """Unless `timed`, it does not wait for its turn on the GPU."""
+    def evaluate(self, way: str, mode: str, file: Path, *arguments: str, **variables: str) -> Run:
         options = [*_OPTIONS[way], *arguments]
         if way == OFFICIAL:
             options += ["--problems", str(self.problems)]
         if "__" in file.name:
             options += ["--board", file.name.partition("__")[0]]
-        if not timed and way != WARM:
-            variables["KETTLE_LOCK_DIR"] = tempfile.mkdtemp(dir=self.scratch)
         output, seconds = self.command(mode, file, *options, "--json", "-", **variables)
         run = Run(json.loads(output), seconds)
         ran_cold = [p for p in run.result["runs"].values() if p["run"] and not p["warm"]]

@@ -3,7 +3,9 @@
 
 import argparse
 import concurrent.futures
+import contextlib
 import functools
+import itertools
 import json
 import statistics
 import sys
@@ -62,10 +64,12 @@ def difference(found: dict[str, Any], wanted: dict[str, Any]) -> str:
 
 def compare_messages(kettle: Kettle, file: Path, recorded: dict[str, Any], way: str) -> Comparison:
     runs: dict[str, Run] = {}
-    for phase in ("leaderboard", "benchmark", "test"):
-        if phase in recorded and phase not in runs:
-            run = kettle.evaluate(way, phase, file, timed=False)
-            runs |= dict.fromkeys([phase, *run.result["runs"]], run)
+    # A timed phase would hold up every other run.
+    with contextlib.nullcontext(kettle) if list(recorded) == ["test"] else kettle.unqueued() as own:
+        for phase in ("leaderboard", "benchmark", "test"):
+            if phase in recorded and phase not in runs:
+                run = own.evaluate(way, phase, file)
+                runs |= dict.fromkeys([phase, *run.result["runs"]], run)
     problems = []
     for phase, wanted in recorded.items():
         found = runs[phase].phase(phase)
@@ -85,7 +89,7 @@ def compare_inputs(kettle: Kettle, board: str, entries: list[dict[str, Any]]) ->
     differences = {}
     for way in (COLD, WARM):
         with ROOM_FOR_LARGE_INPUTS:
-            run = kettle.evaluate(way, "test", kettle.scratch / "hasher.py", *options, timed=False)
+            run = kettle.evaluate(way, "test", kettle.scratch / "hasher.py", *options)
         found = run.phase("test").get("stdout", "").splitlines()
         differences[way] = "" if found == wanted else f"{found} {run.result['error']}"
     return "inputs", f"{board}, secret seed {secret}", differences
@@ -94,7 +98,7 @@ def compare_inputs(kettle: Kettle, board: str, entries: list[dict[str, Any]]) ->
 def compare_solution(kettle: Kettle, file: Path) -> Comparison:
     def verdicts(way: str) -> dict[str, Any]:
         task = str(file.parents[2])
-        run = kettle.evaluate(way, "test", file, "--task", task, timed=False)
+        run = kettle.evaluate(way, "test", file, "--task", task)
         if run.result["engine"] != ("official" if way == OFFICIAL else "native"):
             raise RuntimeError(f"{task} is not the task that Kettle has built in")
         # An error's text can quote uninitialised memory.
@@ -106,13 +110,17 @@ def compare_solution(kettle: Kettle, file: Path) -> Comparison:
 
 
 def comparisons(kettle: Kettle, options: argparse.Namespace) -> Iterator[Callable[[], Comparison]]:
-    for name, recorded in json.loads(options.answers.read_text()).items():
-        file = next(options.submissions.rglob(name))
-        for way in (COLD, WARM):
-            yield functools.partial(compare_messages, kettle, file, recorded, way)
-
+    """Roughly the slowest first."""
+    answers = json.loads(options.answers.read_text())
+    messages = [
+        functools.partial(compare_messages, kettle, next(options.submissions.rglob(name)), answers[name], way)
+        for name in sorted(answers, key=lambda name: ("102250" not in name, -len(answers[name])))
+        for way in (COLD, WARM)
+    ]
+    yield from messages[:2]
     for file in sorted(options.problems.rglob("pmpp_v2/*/solutions/*/*.py"), reverse=True):
         yield functools.partial(compare_solution, kettle, file)
+    yield from messages[2:]
 
     (kettle.scratch / "hasher.py").write_text(HASHER)
     for board, entries in json.loads(options.inputs.read_text()).items():
@@ -139,10 +147,14 @@ def check_verdicts(kettle: Kettle, options: argparse.Namespace) -> bool:
 
 
 def check_scores(kettle: Kettle, options: argparse.Namespace) -> bool:
+    files = {name: find_submission(options.submissions, name) for name in options.scored}
+    with concurrent.futures.ThreadPoolExecutor(options.jobs) as pool:  # Builds, all at once.
+        for way, file in itertools.product((OFFICIAL, WARM), files.values()):
+            pool.submit(kettle.evaluate, way, "test", file)
+
     print_header("Submission", "Statistic", "Official, µs", "Cold", "Warm")
     agree = True
-    for name in options.scored:
-        file = find_submission(options.submissions, name)
+    for name, file in files.items():
         results: dict[str, list[dict[str, str]]] = {OFFICIAL: [], COLD: [], WARM: []}
         for _ in range(options.rounds):
             for way, of_way in results.items():
