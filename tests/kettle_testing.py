@@ -96,7 +96,9 @@ class KettleTest(unittest.TestCase):
             "KETTLE_LOCK_DIR": str(state),
             **({} if cls.uses_gpu else {"CUDA_VISIBLE_DEVICES": ""}),
         }
-        cls.addClassCleanup(subprocess.run, [KETTLE, "stop"], env=cls.environment, capture_output=True)
+        cls.addClassCleanup(
+            subprocess.run, [KETTLE, "stop"], env=cls.environment, capture_output=True
+        )
 
     def setUp(self):
         self.folder = Path(tempfile.mkdtemp(dir=self.state))
@@ -110,7 +112,10 @@ class KettleTest(unittest.TestCase):
     def start(self, *arguments, env=None, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
         process = subprocess.Popen(
-            [KETTLE, *arguments], env={**self.environment, **(env or {})}, cwd=self.folder, **options
+            [KETTLE, *arguments],
+            env={**self.environment, **(env or {})},
+            cwd=self.folder,
+            **options,
         )
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
@@ -129,7 +134,9 @@ class KettleTest(unittest.TestCase):
         return self.kettle(mode, file, *arguments, **options)
 
     def run_native(self, body=NATIVE_RIGHT, *arguments, header="", mode="test", **options):
-        file = self.write("kernel.cu" if self.uses_gpu else "kernel.cpp", native_kernel(body, header))
+        file = self.write(
+            "kernel.cu" if self.uses_gpu else "kernel.cpp", native_kernel(body, header)
+        )
         return self.kettle(mode, file, *arguments, **options)
 
     def servers(self, **options):

@@ -30,8 +30,12 @@ def tracked(*patterns: str) -> list[str]:
 
 
 def python_checks(build: Path) -> list[Arguments]:
-    tools = python_packages.ensure_environment("lint", ("ruff==0.17.8", "mypy==2.5.0"), "linters").parent
-    [python] = re.findall(r"^Python_EXECUTABLE:\w+=(.*)$", (build / "CMakeCache.txt").read_text(), re.M)
+    tools = python_packages.ensure_environment(
+        "lint", ("ruff==0.17.8", "mypy==2.5.0"), "linters"
+    ).parent
+    [python] = re.findall(
+        r"^Python_EXECUTABLE:\w+=(.*)$", (build / "CMakeCache.txt").read_text(), re.M
+    )
     mypy: Arguments = [tools / "mypy", f"--python-executable={python}", f"--cache-dir={build}/mypy"]
     return [
         [tools / "ruff", "format", "--check", "--no-cache"],
@@ -44,7 +48,12 @@ def clang_tidy_checks(build: Path) -> list[Arguments]:
     tidy = ["clang-tidy-22", "--quiet"]
     includes = ["-std=c++20", "-Ievaluator", "-Ievaluator/include"]
     toolkit = Path(shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc").resolve().parents[1]
-    cuda = [f"--cuda-path={toolkit}", "--cuda-host-only", "-nocudalib", f"-isystem{toolkit}/include/cccl"]
+    cuda = [
+        f"--cuda-path={toolkit}",
+        "--cuda-host-only",
+        "-nocudalib",
+        f"-isystem{toolkit}/include/cccl",
+    ]
 
     # As the build compiles them, so that the files of a unity build are parsed once.
     built = [entry["file"] for entry in json.loads((build / "compile_commands.json").read_text())]
@@ -52,7 +61,10 @@ def clang_tidy_checks(build: Path) -> list[Arguments]:
     return [
         *([*tidy, *as_built, file] for file in built if not file.endswith(".cu")),
         *([*tidy, file, "--", *includes] for file in tracked("submissions/*.cpp")),
-        *([*tidy, f"--checks={NOT_FOR_CUDA}", file, "--", *includes, *cuda] for file in tracked("*.cu")),
+        *(
+            [*tidy, f"--checks={NOT_FOR_CUDA}", file, "--", *includes, *cuda]
+            for file in tracked("*.cu")
+        ),
     ]
 
 

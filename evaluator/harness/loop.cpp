@@ -1,5 +1,7 @@
 #include "harness/loop.h"
 
+#include <chrono>
+
 #include "result/statistics.h"
 
 namespace kettle {
@@ -111,6 +113,10 @@ class Loop {
 };
 
 }  // namespace
+
+double Timer::wall_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 void run_phase(const Job& job, Subject& subject, Timer& timer, const RecordSink& report) {
   Loop loop(job, subject, timer, report);

@@ -44,7 +44,7 @@ class Timer {
   /// Ends the measurement, waits for the device and returns nanoseconds.
   virtual double stop() = 0;
 
-  virtual double wall_seconds() = 0;
+  virtual double wall_seconds();
 };
 
 using RecordSink = std::function<void(const Record&)>;

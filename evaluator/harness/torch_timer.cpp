@@ -13,10 +13,6 @@
 namespace kettle {
 namespace {
 
-double host_seconds() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
 class HostTimer final : public Timer {
  public:
   void synchronize() override {}
@@ -24,7 +20,6 @@ class HostTimer final : public Timer {
   double stop() override {
     return std::chrono::duration<double, std::nano>(Clock::now() - start_).count();
   }
-  double wall_seconds() override { return host_seconds(); }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -51,8 +46,6 @@ class EventTimer final : public Timer {
     end_ = new_event();
     return milliseconds * 1e6;
   }
-
-  double wall_seconds() override { return host_seconds(); }
 
  private:
   static c10::Event new_event() { return {c10::kCUDA, c10::EventFlag::BACKEND_DEFAULT}; }

@@ -27,17 +27,12 @@ bool FileLock::try_acquire(Mode mode) {
   return true;
 }
 
-void FileLock::acquire(Mode mode, const std::function<void()>& on_long_wait) {
-  constexpr double noticeable_seconds = 0.5;
+void FileLock::acquire(Mode mode, const std::function<void(double)>& on_wait) {
   constexpr int retry_microseconds = 2000;
   const Stopwatch waiting;
-  bool announced = !on_long_wait;
   while (!try_acquire(mode)) {
     if (was_interrupted()) throw UserError(ExitCode::Interrupted, "interrupted while waiting");
-    if (!announced && waiting.seconds() > noticeable_seconds) {
-      on_long_wait();
-      announced = true;
-    }
+    if (on_wait) on_wait(waiting.seconds());
     usleep(retry_microseconds);
   }
 }

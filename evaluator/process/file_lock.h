@@ -18,9 +18,9 @@ class FileLock {
 
   bool try_acquire(Mode mode);
 
-  /// Waits for the lock, and calls `on_long_wait` once if that takes a noticeable time.
+  /// Waits for the lock, and meanwhile keeps calling `on_wait` with the seconds waited.
   /// A lock held in the other mode is given up first. Throws `UserError` on Ctrl-C.
-  void acquire(Mode mode, const std::function<void()>& on_long_wait = {});
+  void acquire(Mode mode, const std::function<void(double)>& on_wait = {});
 
   void release();
 

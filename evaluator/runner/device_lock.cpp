@@ -5,6 +5,11 @@
 namespace kettle {
 namespace {
 
+constexpr double noticeable_seconds = 0.2;
+
+/// A shorter wait, with nobody timing, is most likely for this user's own spares.
+constexpr double spare_warm_up_seconds = 4;
+
 fs::path lock_folder() {
   return fs::absolute(environment_variable("KETTLE_LOCK_DIR").value_or("/tmp"));
 }
@@ -20,7 +25,10 @@ fs::path gpu_lock_path(const Gpu& gpu) {
 }
 
 DeviceLock::DeviceLock(const std::optional<Gpu>& gpu, Observer& observer)
-    : lock_(gpu ? gpu_lock_path(*gpu) : cpu_lock_path()), is_gpu_(gpu), observer_(observer) {}
+    : path_(gpu ? gpu_lock_path(*gpu) : cpu_lock_path()),
+      lock_(path_),
+      is_gpu_(gpu),
+      observer_(observer) {}
 
 void DeviceLock::share() {
   if (is_gpu_) acquire(FileLock::Mode::Shared);
@@ -35,8 +43,13 @@ void DeviceLock::hold_for(Phase phase) {
 }
 
 void DeviceLock::acquire(FileLock::Mode mode) {
-  lock_.acquire(mode, [&] {
-    observer_.on_notice(fmt::format("waiting for another Kettle process to finish with the {}.",
+  bool announced = false;
+  lock_.acquire(mode, [&](double seconds) {
+    if (announced || seconds < noticeable_seconds) return;
+    const bool another_is_timing = !FileLock(path_).try_acquire(FileLock::Mode::Shared);
+    announced = another_is_timing || seconds > spare_warm_up_seconds;
+    if (!announced) return;
+    observer_.on_notice(fmt::format("waiting for another Kettle run to finish with the {}.",
                                     is_gpu_ ? "GPU" : "CPU"));
   });
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "process/file_lock.h"
 #include "result/observer.h"
@@ -31,6 +30,7 @@ class DeviceLock {
  private:
   void acquire(FileLock::Mode mode);
 
+  fs::path path_;
   FileLock lock_;
   bool is_gpu_;
   Observer& observer_;

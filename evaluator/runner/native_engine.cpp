@@ -92,9 +92,9 @@ class NativeEngine final : public Engine {
 
   PhaseResult run_in_worker(Phase phase, Workers& workers) {
     // Shared first: a warm worker cannot get ready while another run is timing.
+    observer_.on_status("starting a worker");
     DeviceLock lock(plan_.gpu, observer_);
     lock.share();
-    observer_.on_status("starting a worker");
     const Worker worker = workers.next(phase);
     if (!worker.is_ready) return never_started(phase, *worker.process);
     lock.hold_for(phase);

@@ -12,6 +12,7 @@
 namespace kettle {
 
 class Submission;
+class Timer;
 
 /// What differs between a worker for native submissions and one inside a Python interpreter.
 class Host {
@@ -20,6 +21,8 @@ class Host {
 
   /// Called once this process has the job's environment and folder.
   virtual std::unique_ptr<Submission> make_submission(const Job& job) = 0;
+
+  virtual std::unique_ptr<Timer> make_gpu_timer() = 0;
 
   /// Does in advance what most submissions would need done, in a worker that has no job yet.
   virtual void warm_up() {}

@@ -1,6 +1,7 @@
 // The worker for native submissions. No Python runs here.
 
 #include "harness/native_submission.h"
+#include "harness/torch_timer.h"
 #include "worker/host.h"
 #include "worker/worker.h"
 
@@ -14,6 +15,8 @@ class NativeHost final : public Host {
     start_cuda();
     return make_native_submission(job.file, at::Device(at::kCUDA, 0));
   }
+
+  std::unique_ptr<Timer> make_gpu_timer() override { return make_timer(at::Device(at::kCUDA, 0)); }
 
   record::Done explain_exception() override {
     return explain_native_exception(ExitCode::CudaError);

@@ -7,6 +7,7 @@
 #include <torch/csrc/autograd/python_variable.h>
 #include <torch/csrc/utils/pybind.h>
 
+#include "harness/torch_timer.h"
 #include "worker/host.h"
 #include "worker/worker.h"
 
@@ -63,6 +64,37 @@ class PythonSubmission final : public Submission {
   py::object output_;
 };
 
+/// Records its events through Python, as the board does. That call uses up part of the time for
+/// which the flush hides the submission's launches. Without it, a submission that is slow to launch
+/// would score better here than there.
+class PythonEventTimer final : public Timer {
+ public:
+  void synchronize() override {
+    const py::gil_scoped_acquire gil;
+    cuda_.attr("synchronize")();
+  }
+
+  void flush_and_start(std::int64_t flush_bytes) override {
+    const py::gil_scoped_acquire gil;
+    start_ = cuda_.attr("Event")(py::arg("enable_timing") = true);
+    end_ = cuda_.attr("Event")(py::arg("enable_timing") = true);
+    flush_cache(at::Device(at::kCUDA, 0), flush_bytes);
+    start_.attr("record")();
+  }
+
+  double stop() override {
+    const py::gil_scoped_acquire gil;
+    end_.attr("record")();
+    synchronize();
+    return start_.attr("elapsed_time")(end_).cast<double>() * 1e6;
+  }
+
+ private:
+  py::object cuda_ = py::module_::import("torch.cuda");
+  py::object start_;
+  py::object end_;
+};
+
 class PythonHost final : public Host {
  public:
   explicit PythonHost(py::object glue) : glue_(std::move(glue)) {}
@@ -75,6 +107,11 @@ class PythonHost final : public Host {
     }
     glue_.attr("begin_job")(py::bytes(job.file), job.source, job.reference, environment);
     return std::make_unique<PythonSubmission>(glue_, job.on_gpu);
+  }
+
+  std::unique_ptr<Timer> make_gpu_timer() override {
+    const py::gil_scoped_acquire gil;
+    return std::make_unique<PythonEventTimer>();
   }
 
   void warm_up() override {

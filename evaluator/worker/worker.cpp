@@ -39,10 +39,6 @@ void rehearse(const Task& task, const std::string& case_line, at::Device device)
   const Inputs inputs = task.generate(values, device);
   task.check(inputs, inputs.back().clone());
   task.check(inputs, task.run_reference(inputs).to(inputs.back().dtype()));
-
-  const auto timer = make_timer(device);
-  timer->flush_and_start(/*flush_bytes=*/1024);
-  timer->stop();
 }
 
 bool has_children() {
@@ -69,7 +65,11 @@ class Worker {
       rehearse(task, rehearsal.case_line, device_of(on_gpu));
     } catch (const UserError&) {  // NOLINT(bugprone-empty-catch): the job will report it.
     }
-    if (on_gpu) at::accelerator::emptyCache();
+    if (!on_gpu) return;
+    timer_ = host_.make_gpu_timer();
+    timer_->flush_and_start(/*flush_bytes=*/1024);
+    timer_->stop();
+    at::accelerator::emptyCache();
   }
 
   [[noreturn]] void run() {
@@ -105,7 +105,7 @@ class Worker {
     if (!job_.on_gpu) pad_cpu_tensors();
     submission_ = host_.make_submission(job_);
     subject_.emplace(task, *submission_, device);
-    timer_ = make_timer(device);
+    if (!timer_) timer_ = job_.on_gpu ? host_.make_gpu_timer() : make_timer(device);
     if (warm_) watch_.emplace(job_.source, used_cublas_);
     run_phase(job_, *subject_, *timer_, [this](const Record& record) { report(record); });
   }

@@ -20,7 +20,9 @@ def scan_tiles(
 
 
 @triton.jit
-def add_earlier_tiles(scanned: tl.tensor, totals: tl.tensor, count: int, TILE: tl.constexpr) -> None:
+def add_earlier_tiles(
+    scanned: tl.tensor, totals: tl.tensor, count: int, TILE: tl.constexpr
+) -> None:
     earlier = tl.program_id(0).to(tl.int64)
     offsets = (earlier + 1) * TILE + tl.arange(0, TILE)
     loaded = tl.load(scanned + offsets, mask=offsets < count)

@@ -34,7 +34,9 @@ class Modes(KettleTest):
 
     def test_all_cases_times_every_benchmark_and_still_ranks_the_last(self):
         task = ("--task", self.small_task())
-        self.assertEqual(self.kettle("benchmark", STARTER, *task).flat("benchmark")["benchmark-count"], "1")
+        self.assertEqual(
+            self.kettle("benchmark", STARTER, *task).flat("benchmark")["benchmark-count"], "1"
+        )
         run = self.kettle("benchmark", STARTER, *task, "--all-cases")
         first, last = (float(run.flat("benchmark")[f"benchmark.{i}.mean"]) / 1e9 for i in (0, 1))
         self.assertEqual(run.result["score_s"], last)
@@ -57,7 +59,9 @@ class Modes(KettleTest):
 
     def test_a_secret_seed_changes_the_inputs_but_not_the_case_line(self):
         zero = "*output.data<float>() = 0; return output.view({});"
-        secret = self.run_native(zero, "--case", "size: 9; seed: 5", "--secret-seed", "7", expect=112)
+        secret = self.run_native(
+            zero, "--case", "size: 9; seed: 5", "--secret-seed", "7", expect=112
+        )
         mixed = self.run_native(zero, "--case", "size: 9; seed: 83", expect=112)
         self.assertEqual(secret.flat()["test.0.spec"], "size: 9; seed: 5")
         self.assertEqual(secret.flat()["test.0.error"], mixed.flat()["test.0.error"])
@@ -103,7 +107,11 @@ class Usage(KettleTest):
             (["test", "gone.py"], 2, "cannot read gone.py"),
             (["test"], 2, "FILE is required"),
             (["test", STARTER, "--device", "tpu"], 2, "cpu, cuda or cuda:N"),
-            (["test", "bare.py", "--board", "sort_v2", "--device", "cuda"], 2, "cannot run on cuda"),
+            (
+                ["test", "bare.py", "--board", "sort_v2", "--device", "cuda"],
+                2,
+                "cannot run on cuda",
+            ),
             (["test", STARTER, "--timeout", "0"], 2, "above zero"),
             (["test", STARTER, "--secret-seed", "-1"], 2, "from 0 to"),
             (["test", STARTER, "--json", "no/folder.json"], 2, "cannot write"),
@@ -120,7 +128,9 @@ class Usage(KettleTest):
 
     def test_an_error_still_writes_a_result(self):
         result = self.kettle("test", "gone.py", expect=2).result
-        self.assertEqual((result["verdict"], result["success"], result["runs"]), ("error", False, {}))
+        self.assertEqual(
+            (result["verdict"], result["success"], result["runs"]), ("error", False, {})
+        )
 
     def test_the_option_overrides_the_directive(self):
         run = self.kettle("test", STARTER, "--leaderboard", "sort_v2", expect=1)
@@ -132,9 +142,13 @@ class Listings(KettleTest):
         boards = {board["name"]: board for board in self.kettle("boards").result["boards"]}
         self.assertEqual(len(boards), 8)
         sort = boards["sort_v2"]
-        self.assertEqual((sort["dialect"], sort["engine"], sort["ranking_by"]), ("pmpp2", "native", "last"))
+        self.assertEqual(
+            (sort["dialect"], sort["engine"], sort["ranking_by"]), ("pmpp2", "native", "last")
+        )
         self.assertEqual(sort["benchmarks"][-1], {"size": 100000000, "seed": 6252})
-        self.assertIn("size: 100000000; seed: 6252   (ranked)", self.kettle("boards", "sort_v2").out)
+        self.assertIn(
+            "size: 100000000; seed: 6252   (ranked)", self.kettle("boards", "sort_v2").out
+        )
 
     def test_doctor_compares_with_the_board(self):
         self.assertRegex(self.kettle("doctor").out, r"torch +2\.\d+.*; the board has 2\.12")
@@ -144,7 +158,9 @@ class Listings(KettleTest):
     def test_a_build_is_for_the_chosen_gpu(self):
         self.write("broken.cu", native_kernel("oops"))
         for device, target in [("cuda", "sm_80"), ("cuda:1", "sm_100a")]:
-            run = self.kettle("test", "broken.cu", "--cold", "--device", device, env=FAKE_DRIVER, expect=1)
+            run = self.kettle(
+                "test", "broken.cu", "--cold", "--device", device, env=FAKE_DRIVER, expect=1
+            )
             self.assertIn(target, run.result["runs"]["test"]["compilation"]["command"])
         run = self.kettle("test", "broken.cu", "--device", "cuda:2", env=FAKE_DRIVER, expect=2)
         self.assertIn("end at cuda:1", run.err)

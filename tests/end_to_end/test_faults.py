@@ -5,7 +5,15 @@ import os
 import signal
 import unittest
 
-from kettle_testing import NATIVE_RIGHT, RIGHT, SMALL, KettleTest, is_running, python_kernel, wait_until
+from kettle_testing import (
+    NATIVE_RIGHT,
+    RIGHT,
+    SMALL,
+    KettleTest,
+    is_running,
+    python_kernel,
+    wait_until,
+)
 
 DAEMON = """
 import subprocess
@@ -42,7 +50,9 @@ class Faults(KettleTest):
             ("time.sleep(600)", 114, "timed out after 3 s"),
         ]:
             with self.subTest(statement):
-                run = self.run_python(on_third_case(statement), "--timeout", "3", header=DAEMON, expect=code)
+                run = self.run_python(
+                    on_third_case(statement), "--timeout", "3", header=DAEMON, expect=code
+                )
                 self.assert_stopped_at_third_case(run.result, words)
                 self.assertFalse(is_running(self.pid_written_to("daemon")))
 
@@ -55,13 +65,18 @@ class Faults(KettleTest):
             for start in ([], ["--cold"]):
                 with self.subTest(statement, start=start):
                     body = f"if (input.numel() == 1025) {statement};" + NATIVE_RIGHT
-                    run = self.run_native(body, *start, "--timeout", "2", header="#include <cstdlib>", expect=code)
+                    run = self.run_native(
+                        body, *start, "--timeout", "2", header="#include <cstdlib>", expect=code
+                    )
                     self.assert_stopped_at_third_case(run.result, words)
 
     def test_faults_at_import(self):
         for source, words in [
             (python_kernel("return ("), "k.py:5: SyntaxError"),
-            (python_kernel().replace("custom_kernel", "kernel"), "cannot import name 'custom_kernel'"),
+            (
+                python_kernel().replace("custom_kernel", "kernel"),
+                "cannot import name 'custom_kernel'",
+            ),
             (python_kernel(header="import no_such_module"), "k.py:3: ModuleNotFoundError"),
         ]:
             with self.subTest(words):

@@ -2,10 +2,19 @@ import signal
 import subprocess
 import unittest
 
-from kettle_testing import HAS_NVCC, NATIVE_RIGHT, ROOT, SMALL, KettleTest, native_kernel, torch_has_cuda, wait_until
+from kettle_testing import (
+    HAS_NVCC,
+    NATIVE_RIGHT,
+    ROOT,
+    SMALL,
+    KettleTest,
+    native_kernel,
+    torch_has_cuda,
+    wait_until,
+)
 
 HEADER_FOLDER = ROOT / "evaluator/include"
-AWKWARD = "it's \"a\" $dir `é`/my kernel"
+AWKWARD = 'it\'s "a" $dir `é`/my kernel'
 PRINT_LIBRARIES = """
 dl_iterate_phdr([](dl_phdr_info* library, size_t, void*) { std::puts(library->dlpi_name); return 0; }, 0);
 """
@@ -38,17 +47,25 @@ class Abi(KettleTest):
         self.assertEqual(self.kettle("test", *self.prebuild()).flat()["check"], "pass")
 
     def test_a_library_that_cannot_be_used_says_why(self):
-        self.assertIn("ABI version 2", self.kettle("test", *self.prebuild(version="2"), expect=1).out)
+        self.assertIn(
+            "ABI version 2", self.kettle("test", *self.prebuild(version="2"), expect=1).out
+        )
         self.assertIn("no entry point", self.kettle("test", *self.prebuild(name="x"), expect=1).out)
         self.write("k.so", "text")
-        self.assertIn("cannot load", self.kettle("test", "k.so", "--board", "sort_v2", expect=1).out)
+        self.assertIn(
+            "cannot load", self.kettle("test", "k.so", "--board", "sort_v2", expect=1).out
+        )
 
     def test_scratch_is_zeroed_once_and_persists(self):
         count = 'std::printf("%d %d,", ++*call.scratch<int>(1), *call.scratch<int>(9, 1));'
-        self.assertEqual(self.run_native(count + NATIVE_RIGHT).phase()["stdout"], "1 0,2 0,3 0,4 0,5 0,")
+        self.assertEqual(
+            self.run_native(count + NATIVE_RIGHT).phase()["stdout"], "1 0,2 0,3 0,4 0,5 0,"
+        )
 
     def test_mistakes_in_a_call_are_named(self):
-        overrun = "auto raw = output.raw(); int64_t n = 9; raw.shape = &n; return kettle::Tensor(raw);"
+        overrun = (
+            "auto raw = output.raw(); int64_t n = 9; raw.shape = &n; return kettle::Tensor(raw);"
+        )
         for body, words in [
             ('throw kettle::Error("my reason");', "custom_kernel failed: my reason"),
             ("throw 7;", "not a std::exception"),
@@ -104,7 +121,9 @@ class Building(KettleTest):
         command = ["c++", "-shared", "-fPIC", "one.cpp", "-o", "src/my libs/libone.so"]
         subprocess.run(command, cwd=self.folder, check=True)
         header = '// kettle: c++ -DTWO=2 -I "my libs" -L"my libs" -lone\n#include <one.h>'
-        self.write("src/k.cpp", native_kernel('std::printf("%d", one() + TWO);' + NATIVE_RIGHT, header))
+        self.write(
+            "src/k.cpp", native_kernel('std::printf("%d", one() + TWO);' + NATIVE_RIGHT, header)
+        )
         self.assertEqual(self.kettle("test", "src/k.cpp", *SMALL).phase()["stdout"], "3")
 
     def test_without_nvcc_it_says_what_to_install(self):
@@ -153,8 +172,11 @@ class Cache(KettleTest):
 
     def test_a_killed_build_does_not_spoil_the_next(self):
         # The first time, it leaves half a library behind and hangs.
-        self.write("cxx", f'#!/bin/sh\n[ -e {self.folder}/began ] && exec c++ "$@"\n'
-                          f"echo half >submission.so; touch {self.folder}/began; sleep 600\n")
+        self.write(
+            "cxx",
+            f'#!/bin/sh\n[ -e {self.folder}/began ] && exec c++ "$@"\n'
+            f"echo half >submission.so; touch {self.folder}/began; sleep 600\n",
+        )
         (self.folder / "cxx").chmod(0o755)
         slow = {"CXX": str(self.folder / "cxx")}
         process = self.start("test", self.write("k.cpp", native_kernel()), env=slow)

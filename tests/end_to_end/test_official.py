@@ -49,14 +49,20 @@ if __name__ == "__main__":
 class OfficialEngine(KettleTest):
     def setUp(self):
         super().setUp()
-        self.write("checkout/problems/round.yaml", "problems: [{name: doubling, directory: r/double}]")
+        self.write(
+            "checkout/problems/round.yaml", "problems: [{name: doubling, directory: r/double}]"
+        )
         self.write("checkout/problems/r/double/task.yml", TASK)
         self.write("checkout/problems/r/judge.py", JUDGE)
         (self.folder / "tmp").mkdir()
 
     def evaluate(self, expression, mode, *arguments, expect=0):
         self.write("mine.py", SUBMISSION.format(expression))
-        env = {"KETTLE_PROBLEMS": "checkout", "POPCORN_SEED": "99", "TMPDIR": str(self.folder / "tmp")}
+        env = {
+            "KETTLE_PROBLEMS": "checkout",
+            "POPCORN_SEED": "99",
+            "TMPDIR": str(self.folder / "tmp"),
+        }
         run = self.kettle(mode, "mine.py", *arguments, env=env, expect=expect)
         self.assertEqual(list((self.folder / "tmp").iterdir()), [])
         return run
@@ -68,8 +74,14 @@ class OfficialEngine(KettleTest):
         self.assertEqual(run.flat("test")["test-count"], "2")
         self.assertEqual(
             run.flat("leaderboard"),
-            {"benchmark-count": "1", "seed": "None", "pre-run": "111", "benchmark.0.spec": "n: 4",
-             "benchmark.0.mean": "4000.0", "check": "pass"},
+            {
+                "benchmark-count": "1",
+                "seed": "None",
+                "pre-run": "111",
+                "benchmark.0.spec": "n: 4",
+                "benchmark.0.mean": "4000.0",
+                "check": "pass",
+            },
         )
 
     def test_it_passes_on_the_secret_seed_and_cases(self):
@@ -85,19 +97,26 @@ class OfficialEngine(KettleTest):
         run = self.evaluate("2 * n // (2 - n)", "test", expect=1)
         self.assertIn("ZeroDivisionError", run.result["error"])
         self.assertIn('File "mine.py", line 4', run.phase()["stderr"])
-        run = self.evaluate("2 if n == 1 else time.sleep(600)", "test", "--timeout", "2", expect=114)
+        run = self.evaluate(
+            "2 if n == 1 else time.sleep(600)", "test", "--timeout", "2", expect=114
+        )
         self.assertEqual((run.phase()["exit_code"], run.flat()["test.0.status"]), (114, "pass"))
         self.assertIn("no verdict", self.evaluate("os._exit(0)", "test", expect=1).result["error"])
 
     def test_what_it_cannot_run_is_refused(self):
-        self.assertIn("only on the official", self.evaluate("0", "test", "--engine", "native", expect=2).err)
+        self.assertIn(
+            "only on the official", self.evaluate("0", "test", "--engine", "native", expect=2).err
+        )
         starter = ROOT / "submissions/vectorsum_v2/starter.cpp"
-        self.assertIn("only .py", self.kettle("test", starter, "--engine", "official", expect=2).err)
+        self.assertIn(
+            "only .py", self.kettle("test", starter, "--engine", "official", expect=2).err
+        )
 
     def test_boards_lists_the_checkout_too(self):
         boards = self.kettle("boards", "--problems", "checkout/problems").result["boards"]
         self.assertEqual(
-            [(b["name"], b["dialect"]) for b in boards if b["engine"] == "official"], [("doubling", None)]
+            [(b["name"], b["dialect"]) for b in boards if b["engine"] == "official"],
+            [("doubling", None)],
         )
 
 

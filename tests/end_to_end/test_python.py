@@ -56,7 +56,9 @@ class Hosting(KettleTest):
             set_seed(1), clear_l2_cache(), get_device()
             assert __name__ == "submission"
         """
-        self.assertEqual(self.run_python("return ref_kernel(data)", header=header).flat()["check"], "pass")
+        self.assertEqual(
+            self.run_python("return ref_kernel(data)", header=header).flat()["check"], "pass"
+        )
 
     def test_a_benchmark_passes_the_same_tuple_and_a_ranked_run_new_data(self):
         body = "print(id(data), data[0][0].item())\n" + RIGHT
@@ -70,11 +72,13 @@ class Hosting(KettleTest):
         run = self.run_python(body, *SMALL, header="answers = {}", mode="leaderboard", expect=112)
         self.assertTrue(run.phase("benchmark")["passed"])
         ranked = run.phase("leaderboard")
-        self.assertEqual((ranked["success"], ranked["passed"], ranked["exit_code"]), (True, False, 0))
+        self.assertEqual(
+            (ranked["success"], ranked["passed"], ranked["exit_code"]), (True, False, 0)
+        )
 
     def test_files_work_however_they_were_saved(self):
         source = python_kernel(header="# größe ⚡").replace("    ", "\t").replace("\n", "\r\n")
-        self.kettle("test", self.write("it's \"a\" dir/my é.py", "\ufeff" + source))
+        self.kettle("test", self.write('it\'s "a" dir/my é.py', "\ufeff" + source))
         self.assertEqual(list(self.folder.rglob("__pycache__")), [])
 
     def test_a_save_during_a_run_does_not_change_it(self):
@@ -135,11 +139,15 @@ class Extensions(KettleTest):
 
     def test_builds_are_kept_apart_and_outlive_a_stale_lock(self):
         for value in ("1", "2"):
-            self.assertEqual(self.run_python(header=extension(value)).phase()["stdout"], f"{value}\n")
+            self.assertEqual(
+                self.run_python(header=extension(value)).phase()["stdout"], f"{value}\n"
+            )
         built = self.builds()
         for library in built:
             library.with_name("lock").touch()
-        self.assertEqual(self.run_python(header="# moved\n" + extension("1")).phase()["stdout"], "1\n")
+        self.assertEqual(
+            self.run_python(header="# moved\n" + extension("1")).phase()["stdout"], "1\n"
+        )
         self.assertEqual(self.builds(), built)
 
     def test_a_compile_error_gets_its_line(self):

@@ -135,7 +135,9 @@ class Lifetime(KettleTest):
 class Watch(KettleTest):
     def test_each_kind_of_save_runs_it_again(self):
         self.write("scale.h", "#define SCALE 1")
-        source = native_kernel(NATIVE_RIGHT.replace("= total", "= total * SCALE"), '#include "scale.h"')
+        source = native_kernel(
+            NATIVE_RIGHT.replace("= total", "= total * SCALE"), '#include "scale.h"'
+        )
         process = self.start("benchmark", self.write("k.cpp", source), *SMALL, "--watch")
 
         def next_line(start):

@@ -52,7 +52,9 @@ class Faults(KettleTest):
 
     def test_an_unwritten_buffer_fails_on_the_very_case_that_was_rehearsed(self):
         self.kettle("stop", with_json=False)
-        file = self.write("k.py", python_kernel("return torch.empty_like(data[-1])", board="vectoradd_v2"))
+        file = self.write(
+            "k.py", python_kernel("return torch.empty_like(data[-1])", board="vectoradd_v2")
+        )
         run = self.kettle("test", file, "--case", "size: 127; seed: 4242", expect=112)
         self.assertTrue(run.was_warm)
 
@@ -60,7 +62,9 @@ class Faults(KettleTest):
         starter = ROOT / "submissions/vectorsum_v2/starter.cu"
         command = ["nvcc", "-shared", "-Xcompiler=-fPIC", f"-I{ROOT}/evaluator/include", starter]
         subprocess.run([*command, "-o", self.folder / "k.so"], check=True)
-        self.assertEqual(self.kettle("test", "k.so", "--board", "vectorsum_v2").result["device"], "cuda:0")
+        self.assertEqual(
+            self.kettle("test", "k.so", "--board", "vectorsum_v2").result["device"], "cuda:0"
+        )
 
 
 if __name__ == "__main__":

@@ -19,10 +19,16 @@ class Python(KettleTest):
 
     def test_torch_compile_works_in_a_warm_worker(self):
         header = "total = torch.compile(lambda x: x.double().sum().float(), mode='reduce-overhead')"
-        self.assertTrue(self.run_python("return total(data[0])", *SMALL, header=header, mode="benchmark").was_warm)
+        self.assertTrue(
+            self.run_python(
+                "return total(data[0])", *SMALL, header=header, mode="benchmark"
+            ).was_warm
+        )
 
     def test_cuda_graphs_work(self):
-        self.assertTrue(self.run_python(GRAPH, *SMALL, header="state = {}", mode="leaderboard").was_warm)
+        self.assertTrue(
+            self.run_python(GRAPH, *SMALL, header="state = {}", mode="leaderboard").was_warm
+        )
 
     def test_the_boards_modules_work_at_import(self):
         header = "from reference import *\nfrom utils import *\nclear_l2_cache(); assert generate_input(4, 1)[0].is_cuda"
@@ -43,13 +49,17 @@ class Python(KettleTest):
         self.assertTrue(self.run_python().was_warm)
         process = Path(f"/proc/{self.servers()[0]['pid']}")
         self.assertEqual(len(list((process / "task").iterdir())), 1)
-        self.assertEqual([fd for fd in (process / "fd").iterdir() if "nvidia" in os.readlink(fd)], [])
+        self.assertEqual(
+            [fd for fd in (process / "fd").iterdir() if "nvidia" in os.readlink(fd)], []
+        )
 
     def test_nothing_else_starts_on_the_gpu_during_a_timing(self):
         pause = "open('paused', 'w').write('1')\nwhile not os.path.exists('go'): time.sleep(0.01)"
         timing = self.start("benchmark", self.write("a.py", python_kernel(header=pause)), *SMALL)
         self.pid_written_to("paused")
-        other = self.start("test", self.write("b.py", python_kernel(header="assert os.path.exists('go')")))
+        other = self.start(
+            "test", self.write("b.py", python_kernel(header="assert os.path.exists('go')"))
+        )
         wait_until(lambda: "finish with the GPU" in other.stderr.readline())
         self.write("go", "")
         self.assertEqual((timing.wait(), other.wait()), (0, 0))

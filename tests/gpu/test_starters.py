@@ -5,13 +5,17 @@ class Starters(KettleTest):
     uses_gpu = True
 
     def test_each_passes_its_tests_and_the_ranked_case(self):
-        starters = sorted([*ROOT.glob("submissions/*/starter.cu"), *ROOT.glob("submissions/*/starter.py")])
+        starters = sorted(
+            [*ROOT.glob("submissions/*/starter.cu"), *ROOT.glob("submissions/*/starter.py")]
+        )
         self.assertEqual(len(starters), 10)
         for starter in starters:
             with self.subTest(starter):
                 board = self.kettle("boards", starter.parent.name).result["boards"][0]
                 cases = [*board["tests"], board["benchmarks"][-1]]
-                lines = ["--case=" + "; ".join(f"{k}: {v}" for k, v in case.items()) for case in cases]
+                lines = [
+                    "--case=" + "; ".join(f"{k}: {v}" for k, v in case.items()) for case in cases
+                ]
                 self.assertEqual(self.kettle("test", starter, *lines).result["device"], "cuda:0")
 
     def test_a_ranked_run_is_a_board_score(self):

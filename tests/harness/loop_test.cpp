@@ -117,7 +117,7 @@ TEST(Loop, OnlyARankedRunStopsAtAFailure) {
 
 TEST(Loop, StopsAtWhicheverLimitComesFirst) {
   EXPECT_EQ(samples_taken(Phase::Benchmark, {1000, 2000}), 100U);
-  EXPECT_EQ(samples_taken(Phase::Benchmark, {1000, 1010}), 26U);  // 0.1% error.
+  EXPECT_EQ(samples_taken(Phase::Benchmark, {1000, 1010}), 26U);    // 0.1% error.
   EXPECT_EQ(samples_taken(Phase::Benchmark, {1e9, 2.1e9}), 7U);     // More than 10 s in all.
   EXPECT_EQ(samples_taken(Phase::Leaderboard, {1e9, 2.1e9}), 20U);  // More than 30 s.
   EXPECT_EQ(samples_taken(Phase::Leaderboard, {1000, 2000}, 10), 13U);

@@ -84,7 +84,7 @@ TEST(FileLock, IsSharedOrHeldAlone) {
   EXPECT_FALSE(second.try_acquire(FileLock::Mode::Exclusive));
 
   bool announced = false;
-  second.acquire(FileLock::Mode::Exclusive, [&] {
+  second.acquire(FileLock::Mode::Exclusive, [&](double /*seconds*/) {
     announced = true;
     first.release();
   });

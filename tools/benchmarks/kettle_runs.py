@@ -48,7 +48,10 @@ class Kettle:
 
     def environment(self) -> dict[str, str]:
         """Warm workers and builds of its own, so that a user's neither help nor are disturbed."""
-        own = {"KETTLE_RUNTIME_DIR": self.scratch / "run", "KETTLE_CACHE_DIR": self.scratch / "cache"}
+        own = {
+            "KETTLE_RUNTIME_DIR": self.scratch / "run",
+            "KETTLE_CACHE_DIR": self.scratch / "cache",
+        }
         if self.own_folder:
             own |= {"KETTLE_RUNTIME_DIR": self.own_folder, "KETTLE_LOCK_DIR": self.own_folder}
         inherited = {k: v for k, v in os.environ.items() if k != "KETTLE_PROBLEMS"}
@@ -58,7 +61,10 @@ class Kettle:
         """Its stdout, and the wall time that it took."""
         start = time.perf_counter()
         done = subprocess.run(
-            [self.program, *arguments], env=self.environment() | variables, capture_output=True, text=True
+            [self.program, *arguments],
+            env=self.environment() | variables,
+            capture_output=True,
+            text=True,
         )
         return done.stdout, time.perf_counter() - start
 
@@ -76,11 +82,15 @@ class Kettle:
         return run
 
 
-def common_options(description: str | None, *, needs_upstream: bool = True) -> argparse.ArgumentParser:
+def common_options(
+    description: str | None, *, needs_upstream: bool = True
+) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--kettle", type=Path, default=ROOT / "tools/kettle", help="the program")
     if needs_upstream:
-        parser.add_argument("--problems", type=Path, required=True, help="gpu-mode/reference-kernels")
+        parser.add_argument(
+            "--problems", type=Path, required=True, help="gpu-mode/reference-kernels"
+        )
         parser.add_argument(
             "--submissions", type=Path, required=True, help="a tree of BOARD__NAME.py files"
         )
@@ -90,7 +100,9 @@ def common_options(description: str | None, *, needs_upstream: bool = True) -> a
 @contextlib.contextmanager
 def isolated_kettle(options: argparse.Namespace) -> Iterator[Kettle]:
     with tempfile.TemporaryDirectory(prefix="kettle-measure-") as scratch:
-        kettle = Kettle(options.kettle.absolute(), getattr(options, "problems", None), Path(scratch))
+        kettle = Kettle(
+            options.kettle.absolute(), getattr(options, "problems", None), Path(scratch)
+        )
         try:
             yield kettle
         finally:

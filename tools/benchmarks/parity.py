@@ -113,7 +113,9 @@ def comparisons(kettle: Kettle, options: argparse.Namespace) -> Iterator[Callabl
     """Roughly the slowest first."""
     answers = json.loads(options.answers.read_text())
     messages = [
-        functools.partial(compare_messages, kettle, next(options.submissions.rglob(name)), answers[name], way)
+        functools.partial(
+            compare_messages, kettle, next(options.submissions.rglob(name)), answers[name], way
+        )
         for name in sorted(answers, key=lambda name: ("102250" not in name, -len(answers[name])))
         for way in (COLD, WARM)
     ]
@@ -136,7 +138,9 @@ def check_verdicts(kettle: Kettle, options: argparse.Namespace) -> bool:
         for future in concurrent.futures.as_completed(futures):
             section, subject, differences = future.result()
             for way, problem in differences.items():
-                print(f"{section}: {subject}, {way}: {problem or 'same'}", file=sys.stderr, flush=True)
+                print(
+                    f"{section}: {subject}, {way}: {problem or 'same'}", file=sys.stderr, flush=True
+                )
                 agreed.setdefault(section, {COLD: [], WARM: []})[way].append(not problem)
 
     print_header("Comparison", "Same, cold", "Same, warm")
@@ -178,7 +182,9 @@ def check_scores(kettle: Kettle, options: argparse.Namespace) -> bool:
 
 def main() -> None:
     parser = common_options(__doc__)
-    parser.add_argument("--answers", type=Path, required=True, help="the harness's recorded results")
+    parser.add_argument(
+        "--answers", type=Path, required=True, help="the harness's recorded results"
+    )
     parser.add_argument("--inputs", type=Path, required=True, help="the hashes of its inputs")
     parser.add_argument("--only", choices=["verdicts", "scores"])
     parser.add_argument("--scored", nargs="+", choices=list(SCORED), default=list(SCORED))

@@ -51,7 +51,11 @@ def main() -> None:
         starters = ROOT / "submissions/vectorsum_v2"
         raises = kettle.scratch / "raises.py"
         raises.write_text(RAISES)
-        verdicts = {starters / "starter.py": "pass", starters / "starter.cpp": "pass", raises: "error"}
+        verdicts = {
+            starters / "starter.py": "pass",
+            starters / "starter.cpp": "pass",
+            raises: "error",
+        }
 
         def run(count: int) -> None:
             for index in range(count):

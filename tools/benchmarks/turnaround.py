@@ -96,10 +96,17 @@ def time_evaluations(kettle: Kettle, submissions: Path, repeats: int) -> None:
     official_built = bench.once(OFFICIAL, "leaderboard", inline)
 
     print_header("Work", "Official, s", "Kettle, s", "Faster by", "Goal")
-    report("Triton, edited, `test --cold`", official_test, bench.repeated(COLD, "test", triton.save), 2)
+    report(
+        "Triton, edited, `test --cold`", official_test, bench.repeated(COLD, "test", triton.save), 2
+    )
     built = native.save()
     bench.once(COLD, "test", built)
-    report("`.cu`, built, `test --cold`", official_test, bench.repeated(COLD, "test", lambda: built), 10)
+    report(
+        "`.cu`, built, `test --cold`",
+        official_test,
+        bench.repeated(COLD, "test", lambda: built),
+        10,
+    )
 
     first = bench.once(WARM, "test", triton.save())
     report("Triton, edited, `test`", official_test, bench.repeated(WARM, "test", triton.save), 40)

@@ -3,9 +3,10 @@
 import inspect
 from collections.abc import Sequence
 
-import kettle_harness
 import torch
 import torch.nn.functional as F  # noqa: F401
+
+import kettle_harness
 from kettle_host import job
 
 # The board's module imports these, so a submission can take them from it.

@@ -2,8 +2,9 @@
 
 from typing import TypedDict, TypeVar
 
-import kettle_harness
 import torch
+
+import kettle_harness
 from kettle_host import job
 
 input_t = TypeVar("input_t", bound=tuple[torch.Tensor, ...])

@@ -5,9 +5,10 @@ import random
 from collections.abc import Callable
 from typing import Any
 
-import kettle_harness
 import numpy as np
 import torch
+
+import kettle_harness
 from kettle_host import job
 
 _Reference = Callable[[Any], torch.Tensor]

@@ -24,7 +24,9 @@ def located_in_submission(build_folder: Path) -> Iterator[None]:
             # A verbose build prints the compiler's output; a quiet one puts it in the exception.
             printed.seek(0)
             log = printed.read().decode(errors="replace") + str(error)
-            errors = [line for line in _relocate(log, build_folder).splitlines() if "error:" in line]
+            errors = [
+                line for line in _relocate(log, build_folder).splitlines() if "error:" in line
+            ]
             if not errors:
                 raise
             raise RuntimeError("\n".join(["load_inline failed:", *errors[:_MAX_ERRORS]])) from None
@@ -50,7 +52,9 @@ def _relocate(log: str, build_folder: Path) -> str:
         line = _matching_line(generated, int(place["nvcc_line"] or place["gcc_line"]))
         return f"{job.current.file}:{line}" if line else place[0]
 
-    position = r"/(?P<file>main\.cpp|cuda\.cu)(?:\((?P<nvcc_line>\d+)\)|:(?P<gcc_line>\d+)(?::\d+)?)"
+    position = (
+        r"/(?P<file>main\.cpp|cuda\.cu)(?:\((?P<nvcc_line>\d+)\)|:(?P<gcc_line>\d+)(?::\d+)?)"
+    )
     return re.sub(re.escape(os.path.abspath(build_folder)) + position, replace, log)
 
 
@@ -63,7 +67,9 @@ def _matching_line(generated: str, number: int) -> int | None:
         return None
 
     def agreement(candidate: int) -> int:
-        offsets = range(-min(index, candidate, 8), min(len(theirs) - index, len(ours) - candidate, 8))
+        offsets = range(
+            -min(index, candidate, 8), min(len(theirs) - index, len(ours) - candidate, 8)
+        )
         return sum(theirs[index + offset] == ours[candidate + offset].strip() for offset in offsets)
 
     candidates = [i for i, line in enumerate(ours) if theirs[index] in line]

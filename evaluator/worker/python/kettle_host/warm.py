@@ -29,7 +29,9 @@ def import_ahead() -> None:
                 importlib.import_module(name)
         if job.on_gpu:
             with contextlib.suppress(ImportError):
-                importlib.import_module("triton.runtime.cache").triton_key()  # Hashes all of Triton.
+                importlib.import_module(
+                    "triton.runtime.cache"
+                ).triton_key()  # Hashes all of Triton.
     finally:
         torch.cuda.is_available = is_available
     # A worker's collector would otherwise visit, and so copy, every page of these imports.
