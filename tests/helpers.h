@@ -17,8 +17,7 @@ inline fs::path task_specs_folder() {
 }
 
 /// Matches a callable that throws a `UserError` with this code and these words.
-inline auto FailsWith(ExitCode code,
-                      const std::string& words) {  // NOLINT(readability-identifier-naming)
+inline auto fails_with(ExitCode code, const std::string& words) {
   return testing::Throws<UserError>(
       testing::AllOf(testing::Property(&UserError::code, code),
                      testing::Property(&UserError::what, testing::HasSubstr(words))));

@@ -1,4 +1,4 @@
-"""Runs the built `kettle` as a user would, with a cache, sockets and locks of each test file's own."""
+"""Runs the built `kettle` as a user would, giving each test class its own cache and workers."""
 
 import dataclasses
 import importlib.util

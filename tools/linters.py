@@ -52,6 +52,7 @@ def clang_tidy_checks(build: Path) -> list[Arguments]:
         f"--cuda-path={toolkit}",
         "--cuda-host-only",
         "-nocudalib",
+        "-Wno-unknown-cuda-version",
         f"-isystem{toolkit}/include/cccl",
     ]
 

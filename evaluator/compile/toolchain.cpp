@@ -54,7 +54,6 @@ Words nvcc_arguments(const Source& source, const std::string& architecture) {
                  build_names::cuda_source,
                  "--cudart=shared",
                  "--expt-relaxed-constexpr",
-                 "--extended-lambda",
                  "-Xcompiler=-fPIC,-fvisibility=hidden",
                  "-Xlinker=-rpath=" + libraries.string(),
                  "-L" + (libraries / "stubs").string()};

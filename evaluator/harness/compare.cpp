@@ -10,6 +10,10 @@
 namespace kettle {
 namespace {
 
+/// Below this, fusing saves next to nothing. The board's own operations leave the allocator and the
+/// host's caches more as the board leaves them, which an unwritten or slowly launched result shows.
+constexpr std::int64_t smallest_fused_size = 1 << 20;
+
 std::vector<std::int64_t> unravel(std::int64_t position, at::IntArrayRef shape) {
   std::vector<std::int64_t> index(shape.size());
   for (std::size_t dim = shape.size(); dim-- > 0; position /= shape[dim]) {
@@ -37,16 +41,23 @@ at::Tensor mismatch_mask(const at::Tensor& received, const at::Tensor& expected,
                          const std::optional<Tolerance>& tolerance) {
   if (!tolerance) return received.ne(expected);
   const at::Tensor difference = (received - expected).abs();
-  return difference.gt(expected.abs() * tolerance->relative + tolerance->absolute)
-      .logical_or_(received.isnan().logical_xor(expected.isnan()))
-      .logical_or_(received.isposinf().logical_xor(expected.isposinf()))
-      .logical_or_(received.isneginf().logical_xor(expected.isneginf()));
+  const at::Tensor allowed = expected.abs() * tolerance->relative + tolerance->absolute;
+  const at::Tensor too_far = difference.gt(allowed);
+  const auto only_one = [&](at::Tensor (at::Tensor::*is_special)() const) {
+    const at::Tensor in_received = (received.*is_special)();
+    return in_received.logical_xor((expected.*is_special)());
+  };
+  const at::Tensor nan = only_one(&at::Tensor::isnan);
+  const at::Tensor above = only_one(&at::Tensor::isposinf);
+  const at::Tensor below = only_one(&at::Tensor::isneginf);
+  return too_far.logical_or(nan).logical_or(above.logical_or(below));
 }
 
 Mismatches mismatches_in(const at::Tensor& mask, std::int64_t max_listed) {
+  const at::Tensor positions = mask.flatten().nonzero();
   Mismatches found = {.count = mask.count_nonzero().item<std::int64_t>()};
   if (found.count == 0) return found;
-  const at::Tensor first = mask.flatten().nonzero().slice(0, 0, max_listed).cpu().contiguous();
+  const at::Tensor first = positions.slice(0, 0, max_listed).cpu().contiguous();
   found.first.assign(first.const_data_ptr<std::int64_t>(),
                      first.const_data_ptr<std::int64_t>() + first.numel());
   return found;
@@ -59,8 +70,9 @@ std::vector<std::string> list_mismatches(const at::Tensor& received, const at::T
   const at::NoGradGuard no_gradients;
 
   std::vector<std::int64_t> shape = expected.sizes().vec();
-  auto found =
-      tolerance ? fused_mismatches(received, expected, *tolerance, max_listed) : std::nullopt;
+  const bool is_large = expected.numel() >= smallest_fused_size;
+  auto found = tolerance && is_large ? fused_mismatches(received, expected, *tolerance, max_listed)
+                                     : std::nullopt;
   if (!found) {
     const at::Tensor mask = mismatch_mask(received, expected, tolerance);
     shape = mask.sizes().vec();

@@ -53,7 +53,7 @@ __device__ bool is_wrong(Received received, Expected expected, Math<Expected> re
                          Math<Expected> absolute) {
   using Common = Promoted<Received, Expected>;
   const auto narrow_wanted = static_cast<Math<Expected>>(expected);
-  const Math<Common> got = static_cast<Math<Received>>(received);
+  const auto got = static_cast<Math<Common>>(static_cast<Math<Received>>(received));
   const Math<Common> wanted = narrow_wanted;
   if (!isfinite(got) || !isfinite(wanted)) return got != wanted && !(isnan(got) && isnan(wanted));
 
@@ -103,8 +103,8 @@ bool with_typed_data(FloatArray array, const Action& action) {
   switch (array.type) {
     case FloatType::Half: return call(__half());
     case FloatType::BFloat16: return call(__nv_bfloat16());
-    case FloatType::Float: return call(float());
-    case FloatType::Double: return call(double());
+    case FloatType::Float: return call(0.0F);
+    case FloatType::Double: return call(0.0);
   }
   return false;
 }

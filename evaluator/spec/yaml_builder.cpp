@@ -133,10 +133,11 @@ class YamlBuilder final : public YAML::EventHandler {
     for (std::size_t i = 0; i + 1 < items.size(); i += 2) {
       if (items[i].text() != "<<") continue;
       const Yaml& merged = items[i + 1];
-      const auto sources = merged.kind_ == Yaml::Kind::List ? merged.items_ : std::vector{merged};
-      std::for_each(sources.rbegin(), sources.rend(), [&](const Yaml& source) {
+      auto sources = merged.kind_ == Yaml::Kind::List ? merged.items_ : std::vector{merged};
+      std::ranges::reverse(sources);  // The first listed wins.
+      for (const Yaml& source : sources) {
         for (const auto& [key, value] : source.entries()) set(key, value);
-      });
+      }
     }
     for (std::size_t i = 0; i + 1 < items.size(); i += 2) {
       // yaml-cpp marks an empty value at whatever follows it.

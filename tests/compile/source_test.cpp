@@ -21,8 +21,8 @@ TEST(Source, ReadsBuildLines) {
            "\xEF\xBB\xBF// kettle: nvcc -lcublas\r\n  //kettle: nvcc -I \"my dir\" -DA='b c'\r\n");
   EXPECT_THAT(source.flags, ElementsAre("-lcublas", "-I", "my dir", "-DA=b c"));
   EXPECT_THAT([] { read("a.cu", "\n// kettle: clang -O2"); },
-              FailsWith(ExitCode::Error, "a.cu:2:"));
-  EXPECT_THAT([] { read("a.cu", "// kettle: nvcc \"-O2"); }, FailsWith(ExitCode::Error, "quote"));
+              fails_with(ExitCode::Error, "a.cu:2:"));
+  EXPECT_THAT([] { read("a.cu", "// kettle: nvcc \"-O2"); }, fails_with(ExitCode::Error, "quote"));
 }
 
 TEST(Source, ACppThatUsesCudaIsBuiltAsCuda) {
@@ -32,11 +32,11 @@ TEST(Source, ACppThatUsesCudaIsBuiltAsCuda) {
 }
 
 TEST(Source, RefusesWhatIsNoSubmission) {
-  EXPECT_THAT([] { read("a.txt", ""); }, FailsWith(ExitCode::Usage, "expected a .py"));
+  EXPECT_THAT([] { read("a.txt", ""); }, fails_with(ExitCode::Usage, "expected a .py"));
   EXPECT_THAT([] { read("a.py", "\n# caf\xE9\n"); },
-              FailsWith(ExitCode::Usage, "a.py:2: this is not UTF-8"));
-  EXPECT_THAT([] { read("a.py", std::string("#\0", 2)); }, FailsWith(ExitCode::Usage, "UTF-16"));
-  EXPECT_THAT([] { read_source("missing.py"); }, FailsWith(ExitCode::Usage, "No such file"));
+              fails_with(ExitCode::Usage, "a.py:2: this is not UTF-8"));
+  EXPECT_THAT([] { read("a.py", std::string("#\0", 2)); }, fails_with(ExitCode::Usage, "UTF-16"));
+  EXPECT_THAT([] { read_source("missing.py"); }, fails_with(ExitCode::Usage, "No such file"));
 }
 
 TEST(Toolchain, HopperAndBlackwellGetTheirOwnInstructions) {

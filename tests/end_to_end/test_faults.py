@@ -1,4 +1,4 @@
-"""Whatever a submission does, Kettle names it, keeps the earlier cases and leaves nothing running."""
+"""Whatever a submission does, Kettle names it, keeps earlier cases and leaves no process."""
 
 import json
 import os

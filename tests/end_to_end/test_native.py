@@ -16,7 +16,7 @@ from kettle_testing import (
 HEADER_FOLDER = ROOT / "evaluator/include"
 AWKWARD = 'it\'s "a" $dir `é`/my kernel'
 PRINT_LIBRARIES = """
-dl_iterate_phdr([](dl_phdr_info* library, size_t, void*) { std::puts(library->dlpi_name); return 0; }, 0);
+dl_iterate_phdr([](dl_phdr_info* it, size_t, void*) { std::puts(it->dlpi_name); return 0; }, 0);
 """
 PLAIN_C = """
 #include <kettle/submission.h>

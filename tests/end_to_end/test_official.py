@@ -30,8 +30,10 @@ for i, case in enumerate(cases):
     if double(n, mode) != 2 * n:
         wrong = True
         print(f"{kind}.{i}.status: fail\\n{kind}.{i}.error: not: twice", file=lines)
+    elif mode == "test":
+        print(f"test.{i}.status: pass", file=lines)
     else:
-        print(f"test.{i}.status: pass" if mode == "test" else f"{kind}.{i}.mean: {n}000.0", file=lines)
+        print(f"benchmark.{i}.mean: {n}000.0", file=lines)
 print("check:", "fail" if wrong else "pass", file=lines)
 sys.exit(112 if wrong and mode != "leaderboard" else 0)
 """

@@ -123,7 +123,11 @@ class WithoutAGpu(KettleTest):
 
     @needs_triton
     def test_an_autotuned_kernel_that_overruns_a_little_passes_as_on_a_gpu(self):
-        body = "n = data[0].numel()\nadd[lambda c: (triton.cdiv(n, c['TILE']),)](*data, n)\nreturn data[2]"
+        body = """
+            n = data[0].numel()
+            add[lambda config: (triton.cdiv(n, config["TILE"]),)](*data, n)
+            return data[2]
+        """
         self.kettle("test", self.write("k.py", python_kernel(body, TRITON_ADD, "vectoradd_v2")))
 
     @needs_triton

@@ -31,7 +31,12 @@ class Python(KettleTest):
         )
 
     def test_the_boards_modules_work_at_import(self):
-        header = "from reference import *\nfrom utils import *\nclear_l2_cache(); assert generate_input(4, 1)[0].is_cuda"
+        header = """
+            from reference import generate_input, ref_kernel
+            from utils import clear_l2_cache
+            clear_l2_cache()
+            assert generate_input(4, 1)[0].is_cuda
+        """
         self.run_python("return ref_kernel(data)", "--cold", header=header)
 
     def test_hiding_the_gpu_changes_nothing(self):

@@ -15,9 +15,9 @@ TEST(Case, ReadsNumbersAndWordsAndKeepsTheLastValue) {
 }
 
 TEST(Case, NamesWhatIsWrong) {
-  EXPECT_THAT([] { parse_case("size: 1.5"); }, FailsWith(ExitCode::BadSpec, "not '1.5'"));
-  EXPECT_THAT([] { parse_case("size=1"); }, FailsWith(ExitCode::BadSpec, "'size=1' is not"));
-  EXPECT_THAT([] { parse_case("a: 1;\nb: 2"); }, FailsWith(ExitCode::BadSpec, "one line"));
+  EXPECT_THAT([] { parse_case("size: 1.5"); }, fails_with(ExitCode::BadSpec, "not '1.5'"));
+  EXPECT_THAT([] { parse_case("size=1"); }, fails_with(ExitCode::BadSpec, "'size=1' is not"));
+  EXPECT_THAT([] { parse_case("a: 1;\nb: 2"); }, fails_with(ExitCode::BadSpec, "one line"));
 }
 
 TEST(Case, AnyWellFormedLineReadsBack) {
@@ -67,7 +67,7 @@ TEST(Case, MixesSecretSeeds) {
   EXPECT_EQ(case_arguments("seed: 5", 0), (Arguments{{"seed", 20}}));
   EXPECT_EQ(case_arguments("seed: 5", std::nullopt), (Arguments{{"seed", 5}}));
   EXPECT_EQ(case_arguments("size: 5", 7), (Arguments{{"size", 5}}));
-  EXPECT_THAT([] { mix_seed(INT64_MAX, 1); }, FailsWith(ExitCode::BadSpec, "too large"));
+  EXPECT_THAT([] { mix_seed(INT64_MAX, 1); }, fails_with(ExitCode::BadSpec, "too large"));
 }
 
 TEST(Job, CarriesAnyBytesOnOneLine) {

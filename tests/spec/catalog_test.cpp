@@ -18,7 +18,7 @@ TEST(Catalog, HasTheEightBoards) {
   }
   EXPECT_THAT(catalog.find("vectorsum_v2").spec.cases(Phase::Leaderboard),
               testing::ElementsAre("size: 52428800; seed: 12345"));
-  EXPECT_THAT([&] { catalog.find("histogam"); }, FailsWith(ExitCode::Usage, "'histogram_v2'?"));
+  EXPECT_THAT([&] { catalog.find("histogam"); }, fails_with(ExitCode::Usage, "'histogram_v2'?"));
 }
 
 /// A checkout with one task, and specs that recognise that task's files.
@@ -81,12 +81,12 @@ TEST_F(CheckoutTest, AChangedScriptHasNoDialect) {
 
 TEST_F(CheckoutTest, ACaseThatTheDialectCannotReadGetsItsLine) {
   write_task("{size: 1.5}");
-  EXPECT_THAT([&] { find(); }, FailsWith(ExitCode::BadSpec, "task.yml:7: invalid case"));
+  EXPECT_THAT([&] { find(); }, fails_with(ExitCode::BadSpec, "task.yml:7: invalid case"));
 }
 
 TEST_F(CheckoutTest, AFolderThatIsNoCheckoutIsRefused) {
   EXPECT_THAT([&] { Catalog(specs(), task()); },
-              FailsWith(ExitCode::Usage, "no competition files"));
+              fails_with(ExitCode::Usage, "no competition files"));
 }
 
 }  // namespace

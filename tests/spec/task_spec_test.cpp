@@ -33,7 +33,7 @@ class TaskSpecTest : public testing::Test {
   }
 
   void expect_refusal(const std::string& text, const std::string& words) const {
-    EXPECT_THAT([&] { load(text); }, FailsWith(ExitCode::BadSpec, words));
+    EXPECT_THAT([&] { load(text); }, fails_with(ExitCode::BadSpec, words));
   }
 
  private:

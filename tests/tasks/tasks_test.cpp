@@ -68,7 +68,9 @@ TEST(Tasks, InputsHaveTheirDistributions) {
 }
 
 TEST(Tasks, RefuseCasesThatTheyCannotTake) {
-  const auto refusal = [](const std::string& words) { return FailsWith(ExitCode::BadSpec, words); };
+  const auto refusal = [](const std::string& words) {
+    return fails_with(ExitCode::BadSpec, words);
+  };
   EXPECT_THAT([] { generate("sort", "size: 4"); }, refusal("seed is missing"));
   EXPECT_THAT([] { generate("sort", "n: 4; seed: 1"); }, refusal("unknown name 'n'"));
   EXPECT_THAT([] { generate("sort", "size: big; seed: 1"); }, refusal("whole number"));

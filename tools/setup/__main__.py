@@ -38,7 +38,7 @@ def ensure_compiler() -> None:
 
 def ensure_libraries(libraries: dict[str, str]) -> None:
     given = os.environ.get("CMAKE_PREFIX_PATH", "").split(":")
-    prefixes = [*filter(None, given), "/usr", "/usr/local", debian.private_prefix()]
+    prefixes = [*filter(None, given), "/usr", "/usr/local", str(debian.private_prefix())]
     missing = [
         package
         for header, package in libraries.items()

@@ -1,4 +1,4 @@
-"""Installs Debian and Ubuntu packages, into a folder of the user's unless they must be system-wide."""
+"""Installs Debian and Ubuntu packages, into a folder of the user's wherever that will do."""
 
 import functools
 import os

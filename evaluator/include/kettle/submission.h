@@ -101,7 +101,7 @@ __attribute__((visibility("default"))) extern const KettleSubmission kettle_subm
 #ifdef __cplusplus
 }  // extern "C"
 
-// Only light headers: <string> or <vector> would add a third to each build.
+// Only light headers, since nvcc parses each of them three times in every build.
 #include <cstdio>
 #include <exception>
 #include <initializer_list>
@@ -142,11 +142,11 @@ inline void check(cudaError_t status) {
 
 template <typename T>
 constexpr KettleDType dtype_of() {
-  static_assert(std::is_arithmetic<T>::value, "no dtype is known for this type");
-  return {std::is_same<T, bool>::value       ? KETTLE_BOOL
-          : std::is_floating_point<T>::value ? KETTLE_FLOAT
-          : std::is_signed<T>::value         ? KETTLE_INT
-                                             : KETTLE_UINT,
+  static_assert(std::is_arithmetic_v<T>, "no dtype is known for this type");
+  return {std::is_same_v<T, bool>       ? KETTLE_BOOL
+          : std::is_floating_point_v<T> ? KETTLE_FLOAT
+          : std::is_signed_v<T>         ? KETTLE_INT
+                                        : KETTLE_UINT,
           8 * sizeof(T), 1};
 }
 
@@ -200,7 +200,7 @@ class Tensor {
   /// The first element, if `T` is the tensor's dtype.
   template <typename T>
   T* data() const {
-    const KettleDType wanted = dtype_of<typename std::remove_cv<T>::type>();
+    const KettleDType wanted = dtype_of<std::remove_cv_t<T>>();
     require(wanted.code == dtype().code && wanted.bits == dtype().bits,
             "data<T>(): T is not the tensor's dtype");
     return static_cast<T*>(data());
@@ -301,7 +301,7 @@ inline int32_t invoke(void (*kernel)(Call&), KettleCall* raw) {
   return KETTLE_OK;
 }
 
-template <typename Kernel, Kernel kernel>
+template <auto kernel>
 int32_t run(KettleCall* call) noexcept {
   try {
     const int32_t status = invoke(kernel, call);
@@ -333,7 +333,7 @@ constexpr int32_t device_type = KETTLE_CPU;
 #define KETTLE_SUBMISSION(kernel)                                                  \
   extern "C" const KettleSubmission kettle_submission = {                          \
       sizeof(KettleSubmission), KETTLE_ABI_VERSION, ::kettle::detail::device_type, \
-      &::kettle::detail::run<decltype(&(kernel)), &kernel>};
+      &::kettle::detail::run<(kernel)>};
 
 #endif /* __cplusplus */
 #endif /* KETTLE_SUBMISSION_H */

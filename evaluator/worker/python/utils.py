@@ -47,9 +47,9 @@ def match_reference(
 
 
 def make_match_reference(
-    reference: _Reference, **tolerances: float
+    reference: _Reference, rtol: float = 1e-5, atol: float = 1e-8
 ) -> Callable[[Any, torch.Tensor], tuple[bool, str]]:
-    return functools.partial(match_reference, reference=reference, **tolerances)
+    return functools.partial(match_reference, reference=reference, rtol=rtol, atol=atol)
 
 
 class DeterministicContext:

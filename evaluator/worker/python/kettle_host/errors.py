@@ -37,7 +37,7 @@ def _line_in_submission(stack: traceback.StackSummary) -> int | None:
 
 
 def _line_in_triton_kernel(error: BaseException) -> int | None:
-    """Triton's compiler counts lines from a kernel's `def`; its interpreter wraps the real error."""
+    """Triton's compiler counts lines from a kernel's `def`; its interpreter wraps the error."""
     cause = error.__cause__
     if cause and type(error).__module__.startswith("triton."):
         frames = traceback.extract_tb(cause.__traceback__)

@@ -7,7 +7,7 @@ import triton.language as tl
 _SIZE = 128
 
 
-@triton.jit  # type: ignore[untyped-decorator]
+@triton.jit
 def _total(values: tl.tensor, size: tl.constexpr) -> None:
     tl.store(values, tl.sum(tl.load(values + tl.arange(0, size))))
 
