@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <csignal>
 #include <deque>
 #include <list>
@@ -34,7 +35,7 @@ class Server {
       : host_(host), options_(options), listener_(std::move(listener)) {}
 
   void run() {
-    while (!stopping_ && owns_socket() && idle_.seconds() <= options_.idle_seconds) {
+    while (!stopping_ && is_needed()) {
       wait_for_clients();
       for (Client& client : clients_) answer(client);
       forget_gone_clients();
@@ -51,6 +52,12 @@ class Server {
   };
 
   bool owns_socket() const { return file_stamp(options_.socket) == socket_stamp_; }
+
+  /// One that has been replaced still sees its runs through.
+  bool is_needed() const {
+    return std::ranges::any_of(clients_, &Client::is_running) ||
+           (owns_socket() && idle_.seconds() <= options_.idle_seconds);
+  }
 
   void wait_for_clients() {
     std::vector<pollfd> events = {{listener_.get(), POLLIN, 0}};

@@ -46,6 +46,11 @@ class PythonWorkers(KettleTest):
             self.assertEqual(run.phase()["stdout"], f"{value} {self.folder}\n")
         self.assertEqual(self.servers()[0]["pid"], server)
 
+    def test_signals_are_handled_as_in_a_cold_worker(self):
+        header = "print(*(line for line in open('/proc/self/status') if 'SigIgn' in line))"
+        warm, cold = (self.run_python(RIGHT, *start, header=header) for start in ([], ["--cold"]))
+        self.assertEqual(warm.phase()["stdout"], cold.phase()["stdout"])
+
     def test_a_variable_that_is_read_at_start_up_makes_the_run_cold(self):
         setting = "os.environ['PYTORCH_CUDA_ALLOC_CONF'] = 'max_split_size_mb:64'\n"
         for run in (self.run_python(header=setting), self.run_python(setting + RIGHT)):

@@ -5,6 +5,7 @@ import faulthandler
 import importlib
 import linecache
 import os
+import signal
 import sys
 import types
 from collections.abc import Callable
@@ -27,6 +28,9 @@ def begin_job(file: bytes, source: str, reference: str, variables: dict[bytes, b
     environment.adopt(variables)
     importlib.invalidate_caches()
     faulthandler.enable()
+    # As Python sets them when it starts. The keeper of a forked worker has reset them since.
+    signal.signal(signal.SIGPIPE, signal.SIG_IGN)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     sys.argv = [job.current.file]
     if not job.on_gpu:
