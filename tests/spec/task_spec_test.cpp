@@ -85,6 +85,10 @@ TEST_F(TaskSpecTest, NamesTheLineOfAMistake) {
   expect_refusal(std::string(clean) + "kettle: {format: 2}",
                  "task.yml:11: this Kettle reads format 1");
   expect_refusal(replace_all(clean, "tests", "tasks"), "'tests' is missing");
+  expect_refusal(replace_all(clean, "  - {size: 100,", "\t- {size: 100,"),
+                 ":8: not valid YAML: it is indented with a tab");
+  expect_refusal(std::string("```yaml\n") + clean, ":1: not valid YAML: it has a Markdown fence");
+  expect_refusal("a:\u00A01\nb: 2", ":1: not valid YAML: it has a no-break space");
   expect_refusal("", "task.yml:1: expected 'key: value'");
 }
 
