@@ -1,5 +1,6 @@
 #include "harness/compare.h"
 
+#include <ATen/ExpandUtils.h>
 #include <ATen/TensorOperators.h>
 #include <ATen/core/grad_mode.h>
 
@@ -10,8 +11,8 @@
 namespace kettle {
 namespace {
 
-/// Below this, fusing saves next to nothing. The board's own operations leave the allocator and the
-/// host's caches more as the board leaves them, which an unwritten or slowly launched result shows.
+/// Below this, fusing saves next to nothing, and the board's own operations leave freed memory more
+/// as the board leaves it for an unwritten output to show.
 constexpr std::int64_t smallest_fused_size = 1 << 20;
 
 std::vector<std::int64_t> unravel(std::int64_t position, at::IntArrayRef shape) {
@@ -33,6 +34,24 @@ std::string element_text(at::Tensor tensor, const std::vector<std::int64_t>& ind
   if (!value.isComplex()) return std::to_string(value.toLong());
   const auto number = value.toComplexDouble();
   return fmt::format("({}{:+}j)", number.real(), number.imag());
+}
+
+Mismatches find_mismatches(const at::Tensor& received, const at::Tensor& expected,
+                           const std::optional<Tolerance>& tolerance, CheckMethod method,
+                           std::int64_t max_listed) {
+  const auto fused = [&]() -> std::optional<Mismatches> {
+    if (!tolerance || expected.numel() < smallest_fused_size) return std::nullopt;
+    return fused_mismatches(received, expected, *tolerance, max_listed);
+  };
+  if (method == CheckMethod::Fastest) {
+    if (auto found = fused()) return std::move(*found);
+  }
+  try {
+    return mismatches_in(mismatch_mask(received, expected, tolerance), max_listed);
+  } catch (const c10::OutOfMemoryError&) {  // This card may be smaller than any of the board's.
+    if (auto found = fused()) return std::move(*found);
+    throw;
+  }
 }
 
 }  // namespace
@@ -65,32 +84,25 @@ Mismatches mismatches_in(const at::Tensor& mask, std::int64_t max_listed) {
 
 std::vector<std::string> list_mismatches(const at::Tensor& received, const at::Tensor& expected,
                                          const std::optional<Tolerance>& tolerance,
-                                         std::int64_t max_listed) {
+                                         CheckMethod method, std::int64_t max_listed) {
   if (tolerance && received.sizes() != expected.sizes()) return {size_mismatch};
   const at::NoGradGuard no_gradients;
 
-  std::vector<std::int64_t> shape = expected.sizes().vec();
-  const bool is_large = expected.numel() >= smallest_fused_size;
-  auto found = tolerance && is_large ? fused_mismatches(received, expected, *tolerance, max_listed)
-                                     : std::nullopt;
-  if (!found) {
-    const at::Tensor mask = mismatch_mask(received, expected, tolerance);
-    shape = mask.sizes().vec();
-    found = mismatches_in(mask, max_listed);
-  }
-  if (found->count == 0) return {};
+  const Mismatches found = find_mismatches(received, expected, tolerance, method, max_listed);
+  if (found.count == 0) return {};
 
   std::vector<std::string> reasons = {
-      fmt::format("Number of mismatched elements: {}", found->count)};
-  for (const std::int64_t position : found->first) {
+      fmt::format("Number of mismatched elements: {}", found.count)};
+  const std::vector<std::int64_t> shape = at::infer_size(received.sizes(), expected.sizes());
+  for (const std::int64_t position : found.first) {
     const std::vector<std::int64_t> index = unravel(position, shape);
     const std::string got = element_text(received, index);
     reasons.push_back(
         fmt::format("ERROR AT {}: {} {}", python_tuple(index), got, element_text(expected, index)));
   }
-  if (found->count > max_listed) {
+  if (found.count > max_listed) {
     reasons.push_back(
-        fmt::format("... and {} more mismatched elements.", found->count - max_listed));
+        fmt::format("... and {} more mismatched elements.", found.count - max_listed));
   }
   return reasons;
 }

@@ -7,6 +7,8 @@
 
 #include <ATen/core/Tensor.h>
 
+#include "harness/check_method.h"
+
 namespace kettle {
 
 /// An element is wrong if |received - expected| > absolute + relative * |expected|, or if only one
@@ -23,6 +25,7 @@ inline constexpr const char* size_mismatch = "SIZE MISMATCH";
 /// tolerance the values must be equal, and the shapes need only broadcast.
 std::vector<std::string> list_mismatches(const at::Tensor& received, const at::Tensor& expected,
                                          const std::optional<Tolerance>& tolerance,
+                                         CheckMethod method = CheckMethod::Fastest,
                                          std::int64_t max_listed = 5);
 
 /// Which elements are wrong, by the board's own sequence of ATen operations. Each rounds in its own

@@ -56,14 +56,15 @@ class Loop {
     subject_.call();
     subject_.drop_submission_inputs();
     timer_.synchronize();
-    return subject_.check();
+    return subject_.check(CheckMethod::Fastest);
   }
 
   record::CaseEnded measure(Arguments arguments, const TimedProtocol& protocol) {
     subject_.generate(arguments);
     subject_.clone_inputs(Subject::CloneFor::Checker);
     subject_.call();
-    if (Verdict verdict = subject_.check(); !verdict.passed()) return {std::move(verdict), {}};
+    Verdict verdict = subject_.check(CheckMethod::Fastest);
+    if (!verdict.passed()) return {std::move(verdict), {}};
 
     std::vector<double> samples;
     const double start = timer_.wall_seconds();
@@ -75,9 +76,8 @@ class Loop {
         subject_.clone_inputs(Subject::CloneFor::Checker);
       }
       samples.push_back(sample());
-      if (protocol.recheck) {
-        if (Verdict verdict = subject_.check(); !verdict.passed()) return {std::move(verdict), {}};
-      }
+      if (protocol.recheck) verdict = subject_.check(CheckMethod::AsOnTheBoard);
+      if (!verdict.passed()) return {std::move(verdict), {}};
       subject_.drop_output();
 
       const double now = timer_.wall_seconds();

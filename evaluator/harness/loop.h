@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "harness/check_method.h"
 #include "result/record.h"
 #include "spec/case.h"
 #include "spec/job.h"
@@ -25,7 +26,7 @@ class Subject {
   virtual void clone_inputs(CloneFor recipient) = 0;
   /// Calls the submission and keeps its output. This is the only step that is timed.
   virtual void call() = 0;
-  virtual Verdict check() = 0;
+  virtual Verdict check(CheckMethod method) = 0;
   virtual void drop_submission_inputs() = 0;
   virtual void drop_output() = 0;
   virtual void drop_everything() = 0;

@@ -75,7 +75,7 @@ at::Tensor Task::run_reference(const Inputs& inputs) const {
   return reference(inputs);
 }
 
-Verdict Task::check(const Inputs& inputs, const Output& output) const {
+Verdict Task::check(const Inputs& inputs, const Output& output, CheckMethod method) const {
   const at::Tensor expected = run_reference(inputs);
   if (const auto* other = std::get_if<NotATensor>(&output)) {
     return reject(*other, expected, tolerance != nullptr);
@@ -84,7 +84,7 @@ Verdict Task::check(const Inputs& inputs, const Output& output) const {
   if (!tolerance) return {mismatch_message(list_mismatches(received, expected, std::nullopt)), {}};
   if (received.sizes() != expected.sizes())
     return shape_verdict(received.sizes(), expected.sizes());
-  return {mismatch_message(list_mismatches(received, expected, tolerance(inputs))), {}};
+  return {mismatch_message(list_mismatches(received, expected, tolerance(inputs), method)), {}};
 }
 
 std::string mismatch_message(const std::vector<std::string>& reasons) {

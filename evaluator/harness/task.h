@@ -43,7 +43,8 @@ struct Task {
   at::Tensor run_reference(const Inputs& inputs) const;
 
   /// The board's `check_implementation`. Throws where that would raise.
-  Verdict check(const Inputs& inputs, const Output& output) const;
+  Verdict check(const Inputs& inputs, const Output& output,
+                CheckMethod method = CheckMethod::Fastest) const;
 };
 
 /// The board's message for these reasons. Empty if there are none.

@@ -16,7 +16,9 @@ class TensorSubject final : public Subject {
   void generate(const Arguments& arguments) override;
   void clone_inputs(CloneFor recipient) override;
   void call() override { submission_.call(); }
-  Verdict check() override { return task_.check(checker_inputs_, submission_.output()); }
+  Verdict check(CheckMethod method) override {
+    return task_.check(checker_inputs_, submission_.output(), method);
+  }
   void drop_submission_inputs() override { submission_.bind({}); }
   void drop_output() override { submission_.drop_output(); }
   void drop_everything() override;

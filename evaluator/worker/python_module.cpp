@@ -53,7 +53,8 @@ PYBIND11_MODULE(kettle_harness, module) {
                 std::optional<std::pair<double, double>> rtol_and_atol, std::int64_t max_listed) {
                std::optional<kettle::Tolerance> tolerance;
                if (rtol_and_atol) tolerance = {rtol_and_atol->first, rtol_and_atol->second};
-               return kettle::list_mismatches(received, expected, tolerance, max_listed);
+               return kettle::list_mismatches(received, expected, tolerance,
+                                              kettle::CheckMethod::Fastest, max_listed);
              });
   module.def("mismatch_message", &kettle::mismatch_message);
   module.def("flush_cache", [](const std::string& device, std::int64_t bytes) {

@@ -37,8 +37,8 @@ class Fake final : public Subject, public Timer {
     steps += recipient == CloneFor::Checker ? "copy " : "clone ";
   }
   void call() override { steps += "call "; }
-  Verdict check() override {
-    steps += "check ";
+  Verdict check(CheckMethod method) override {
+    steps += method == CheckMethod::Fastest ? "check " : "recheck ";
     return {seeds.back() == failing_seed ? "wrong" : "", {}};
   }
   void drop_submission_inputs() override {}
@@ -98,7 +98,7 @@ TEST(Loop, ARankedRunRegeneratesAndRechecksEachSample) {
   fake.run(Phase::Leaderboard, {"seed: 5"}, 7);
   EXPECT_THAT(fake.steps,
               testing::EndsWith(fmt::format(
-                  "| {}{}", first_check, thrice(fmt::format("generate copy {}check ", sample)))));
+                  "| {}{}", first_check, thrice(fmt::format("generate copy {}recheck ", sample)))));
   EXPECT_THAT(fake.seeds, testing::ElementsAre(83, 83, 96, 109, 122));
 }
 
