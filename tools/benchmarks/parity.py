@@ -167,7 +167,7 @@ def check_scores(kettle: Kettle, options: argparse.Namespace) -> bool:
                     raise RuntimeError(f"{name}, {way}: no score. {run.result['error']}")
                 of_way.append(run.phase("leaderboard")["result"])
 
-        for statistic in dict.fromkeys([SCORED[name], "mean"]):
+        for statistic in ("mean", "best"):
             cells, medians = [], {}
             for way, of_way in results.items():
                 times = [float(result[f"benchmark.0.{statistic}"]) / 1e3 for result in of_way]

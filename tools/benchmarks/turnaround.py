@@ -46,6 +46,7 @@ class Bench:
     def __init__(self, kettle: Kettle, repeats: int) -> None:
         self._kettle = kettle
         self._repeats = repeats
+        self.folder = kettle.scratch
 
     def once(self, way: str, mode: str, file: Path) -> float:
         run = self._kettle.evaluate(way, mode, file)
@@ -68,72 +69,66 @@ def report(work: str, official: float, times: list[float], goal: int) -> None:
     print_row([work, f"{official:.1f}", spread, f"{official / median:.0f}×", f"{goal}×"])
 
 
-def time_evaluations(kettle: Kettle, submissions: Path, repeats: int) -> None:
-    bench = Bench(kettle, repeats)
+def time_against_triton(bench: Bench, submissions: Path, native: Editor) -> None:
     triton = Editor(
         find_submission(submissions, "774931"),
-        kettle.scratch,
+        bench.folder,
         "start = pid * BLOCK",
         "start = pid * BLOCK + 0 * {serial}",
     )
-    native = Editor(
-        ROOT / "submissions/vectorsum_v2/starter.cu",
-        kettle.scratch,
-        "double sum = 0;",
-        "double sum = 0 * {serial};",
-    )
+    official = bench.once(OFFICIAL, "test", triton.save())
+    report("Triton, edited, `test --cold`", official, bench.repeated(COLD, "test", triton.save), 2)
+    built = native.save()
+    bench.once(COLD, "test", built)
+    report("`.cu`, built, `test --cold`", official, bench.repeated(COLD, "test", lambda: built), 10)
+
+    bench.once(WARM, "test", triton.save())
+    report("Triton, edited, `test`", official, bench.repeated(WARM, "test", triton.save), 40)
+    time.sleep(PAUSE_SECONDS)
+    times = [bench.once(WARM, "test", triton.save()) for _ in range(10)]
+    report("Triton, edited, `test` ten times with no pause", official, times, 10)
+
+    official = bench.once(OFFICIAL, "leaderboard", triton.save())
+    times = bench.repeated(WARM, "leaderboard", triton.save)
+    report("Triton, edited, `leaderboard`", official, times, 25)
+
+
+def time_against_load_inline(bench: Bench, submissions: Path, native: Editor) -> None:
     # It names its own build folder. Moving that makes its first build cold, and only its first.
     inline = Editor(
         find_submission(submissions, "596202"),
-        kettle.scratch,
+        bench.folder,
         "/tmp/torch_extensions",
-        str(kettle.scratch / "extensions"),
+        str(bench.folder / "extensions"),
     ).save()
+    official = bench.once(OFFICIAL, "test", inline)
+    bench.once(WARM, "test", native.save())
+    report("`.cu`, edited, `test`", official, bench.repeated(WARM, "test", native.save), 30)
 
-    official_test = bench.once(OFFICIAL, "test", triton.save())
-    official_ranking = bench.once(OFFICIAL, "leaderboard", triton.save())
-    official_build = bench.once(OFFICIAL, "test", inline)
-    official_built = bench.once(OFFICIAL, "leaderboard", inline)
-
-    print_header("Work", "Official, s", "Kettle, s", "Faster by", "Goal")
-    report(
-        "Triton, edited, `test --cold`", official_test, bench.repeated(COLD, "test", triton.save), 2
-    )
-    built = native.save()
-    bench.once(COLD, "test", built)
-    report(
-        "`.cu`, built, `test --cold`",
-        official_test,
-        bench.repeated(COLD, "test", lambda: built),
-        10,
-    )
-
-    first = bench.once(WARM, "test", triton.save())
-    report("Triton, edited, `test`", official_test, bench.repeated(WARM, "test", triton.save), 40)
-    times = bench.repeated(WARM, "leaderboard", triton.save)
-    report("Triton, edited, `leaderboard`", official_ranking, times, 25)
-    time.sleep(PAUSE_SECONDS)
-    times = [bench.once(WARM, "test", triton.save()) for _ in range(10)]
-    report("Triton, edited, `test` ten times with no pause", official_test, times, 10)
-
+    official = bench.once(OFFICIAL, "leaderboard", inline)
     bench.once(WARM, "test", inline)
     times = bench.repeated(WARM, "leaderboard", lambda: inline)
-    report("`load_inline`, unchanged, `leaderboard`", official_built, times, 20)
+    report("`load_inline`, unchanged, `leaderboard`", official, times, 20)
 
-    bench.once(WARM, "test", built)
-    report("`.cu`, edited, `test`", official_build, bench.repeated(WARM, "test", native.save), 30)
-    print(f"\nThe command that starts the Python workers took {first:.1f} s.")
+
+BASELINES = {"triton": time_against_triton, "load_inline": time_against_load_inline}
 
 
 def main() -> None:
     parser = common_options(__doc__)
     parser.add_argument("--repeats", type=int, default=5, help="of each of Kettle's runs")
+    parser.add_argument("--only", choices=list(BASELINES), help="the rows with that baseline")
     options = parser.parse_args()
     with isolated_kettle(options) as kettle:
         for command in ("--help", "boards"):
             median = statistics.median(kettle.command(command)[1] for _ in range(21))
             print(f"`kettle {command}` takes {median * 1e3:.0f} ms; the goal is under 50.")
-        time_evaluations(kettle, options.submissions, options.repeats)
+
+        starter = ROOT / "submissions/vectorsum_v2/starter.cu"
+        native = Editor(starter, kettle.scratch, "double sum = 0;", "double sum = 0 * {serial};")
+        print_header("Work", "Official, s", "Kettle, s", "Faster by", "Goal")
+        for name in [options.only] if options.only else BASELINES:
+            BASELINES[name](Bench(kettle, options.repeats), options.submissions, native)
 
 
 if __name__ == "__main__":
