@@ -7,7 +7,7 @@ execute_process(
   COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_LIST_DIR}/locate_torch.py
   OUTPUT_VARIABLE located OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE failed)
 if(failed)
-  message(FATAL_ERROR "${Python_EXECUTABLE} has no usable torch. Install one, name another Python "
+  message(FATAL_ERROR "${Python_EXECUTABLE} has no torch. Install one, name another Python "
                       "with -DPython_EXECUTABLE, or build with tools/kettle.")
 endif()
 list(POP_FRONT located Torch_PACKAGE Torch_VERSION_TEXT python_prefix Torch_CUDA_VERSION)

@@ -1,6 +1,6 @@
 """Prints, as a CMake list, torch's folder and version, Python's prefix, and torch's CUDA version.
 
-Exits with a message if this Python has no torch that Kettle supports.
+Fails if there is no torch, or with --supported if it is not a release that Kettle is tested with.
 """
 
 import importlib.util
@@ -19,7 +19,12 @@ def main() -> None:
     about = runpy.run_path(str(package / "version.py"))
     version = about["__version__"]
     if ".".join(version.split(".")[:2]) not in SUPPORTED_RELEASES:
-        sys.exit(f"torch is {version}, and Kettle needs {' or '.join(SUPPORTED_RELEASES)}")
+        print(
+            f"Kettle is tested with torch {' and '.join(SUPPORTED_RELEASES)}, not {version}",
+            file=sys.stderr,
+        )
+        if "--supported" in sys.argv:
+            sys.exit(1)
     print(package, version, sys.prefix, about["cuda"] or "", sep=";")
 
 

@@ -11,10 +11,6 @@ namespace kettle {
 namespace {
 
 #ifdef KETTLE_CUDA_KERNELS
-constexpr bool has_kernel = true;
-#else
-constexpr bool has_kernel = false;
-#endif
 
 std::optional<FloatArray> as_float_array(const at::Tensor& tensor) {
   if (!tensor.is_cuda() || tensor.layout() != at::kStrided || !tensor.is_contiguous() ||
@@ -33,21 +29,29 @@ std::optional<FloatArray> as_float_array(const at::Tensor& tensor) {
 /// How many elements are wrong in each chunk, on the host.
 std::optional<at::Tensor> count_by_chunk(const at::Tensor& received, const at::Tensor& expected,
                                          const Tolerance& tolerance) {
-  if constexpr (has_kernel) {
-    const auto got = as_float_array(received);
-    const auto wanted = as_float_array(expected);
-    if (!got || !wanted || expected.numel() == 0) return std::nullopt;
+  const auto got = as_float_array(received);
+  const auto wanted = as_float_array(expected);
+  if (!got || !wanted || expected.numel() == 0) return std::nullopt;
 
-    const std::int64_t chunks = (expected.numel() + chunk_size - 1) / chunk_size;
-    const at::Tensor counts = at::empty({chunks}, expected.options().dtype(at::kInt));
-    void* queue = at::accelerator::getCurrentStream(expected.get_device()).native_handle();
-    if (count_mismatches(*got, *wanted, expected.numel(), tolerance.relative, tolerance.absolute,
-                         counts.data_ptr<std::int32_t>(), queue)) {
-      return counts.cpu();
-    }
+  const std::int64_t chunks = (expected.numel() + chunk_size - 1) / chunk_size;
+  const at::Tensor counts = at::empty({chunks}, expected.options().dtype(at::kInt));
+  void* queue = at::accelerator::getCurrentStream(expected.get_device()).native_handle();
+  if (count_mismatches(*got, *wanted, expected.numel(), tolerance.relative, tolerance.absolute,
+                       counts.data_ptr<std::int32_t>(), queue)) {
+    return counts.cpu();
   }
   return std::nullopt;
 }
+
+#else
+
+std::optional<at::Tensor> count_by_chunk(const at::Tensor& /*received*/,
+                                         const at::Tensor& /*expected*/,
+                                         const Tolerance& /*tolerance*/) {
+  return std::nullopt;
+}
+
+#endif
 
 }  // namespace
 

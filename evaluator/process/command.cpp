@@ -24,7 +24,7 @@ void Command::exec() const {
   _exit(127);
 }
 
-void Command::start_detached(int descriptor) const {
+void Command::start_detached(int descriptor, const fs::path& log) const {
   const pid_t go_between = checked(fork(), "cannot start a process");
   if (go_between != 0) {
     waitpid(go_between, nullptr, 0);
@@ -32,8 +32,8 @@ void Command::start_detached(int descriptor) const {
   }
   setsid();
   if (fork() != 0) _exit(0);
-  const int null = open("/dev/null", O_RDWR);
-  keep_only_descriptors(std::array{null, null, null, descriptor});
+  const int output = open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  keep_only_descriptors(std::array{open("/dev/null", O_RDONLY), output, output, descriptor});
   reset_signals();
   exec();
 }

@@ -20,8 +20,8 @@ struct Command {
   [[noreturn]] void exec() const;
 
   /// Starts the program in a session of its own, to outlive this process. It gets `descriptor`
-  /// as number 3, and /dev/null for its standard ones.
-  void start_detached(int descriptor) const;
+  /// as number 3, and `log` as its stdout and stderr.
+  void start_detached(int descriptor, const fs::path& log) const;
 };
 
 /// Makes `descriptors[i]` number `i`, open across exec, and closes every other descriptor.

@@ -46,6 +46,10 @@ std::string kind_of(const fs::path& socket) {
   return socket.stem().stem();
 }
 
+fs::path log_of(const WarmServer::Identity& identity) {
+  return runtime_folder() / (identity.kind + ".log");
+}
+
 std::string idle_seconds() {
   return std::to_string(environment_count("KETTLE_IDLE_SECONDS", default_idle_seconds));
 }
@@ -98,7 +102,7 @@ Fd start_server(const WarmServer::Identity& identity, const fs::path& socket) {
   command.arguments.insert(command.arguments.end(), {"serve", socket, idle_seconds()});
   if (!identity.gpu_lock.empty()) command.arguments.push_back(identity.gpu_lock);
   Fd connection = open_socket(socket, connect);
-  command.start_detached(listener.get());
+  command.start_detached(listener.get(), log_of(identity));
   return connection;
 }
 
@@ -117,13 +121,19 @@ Fd connect_or_start(const WarmServer::Identity& identity) {
 }  // namespace
 
 WarmServer::WarmServer(const Identity& identity, const Rehearsal& rehearsal)
-    : channel_(connect_or_start(identity)) {
+    : channel_(connect_or_start(identity)), log_(log_of(identity)) {
   channel_.send(std::string(request::prepare) + encode(rehearsal));
 }
 
 std::unique_ptr<Child> WarmServer::take(const Deadline& deadline) {
   if (!channel_.send(request::take) || !channel_.receive(deadline)) return nullptr;
   return std::make_unique<Child>(channel_.take_descriptors());
+}
+
+std::string WarmServer::last_words() const {
+  CapturedOutput log;
+  log.append(try_read_file(log_).value_or(""));
+  return log.last_line();
 }
 
 std::vector<ServerStatus> list_servers() {

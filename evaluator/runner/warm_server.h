@@ -28,8 +28,12 @@ class WarmServer {
   /// A worker of the caller's own, perhaps still warming up. Null if the server has gone.
   std::unique_ptr<Child> take(const Deadline& deadline);
 
+  /// The last line that the server printed, which may say why it has gone.
+  std::string last_words() const;
+
  private:
   Channel channel_;
+  fs::path log_;
 };
 
 struct ServerStatus {

@@ -73,7 +73,9 @@ std::optional<Worker> Workers::next_warm() {
   if (worker.process) wait_until_ready(worker);
   if (worker.is_ready) return worker;
   if (was_interrupted()) throw UserError(ExitCode::Interrupted, "interrupted while starting");
-  observer_.on_notice("running cold: no warm worker came up.");
+  const std::string why =
+      worker.process ? worker.process->err().last_line() : server_->last_words();
+  observer_.on_notice("running cold: no warm worker came up." + (why.empty() ? "" : " " + why));
   return std::nullopt;
 }
 

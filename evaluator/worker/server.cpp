@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdio>
 #include <deque>
 #include <list>
 
@@ -135,7 +136,11 @@ class Server {
 }  // namespace
 
 void serve(Host& host, Fd listener, const ServerOptions& options) {
-  if (has_opened_cuda() || !fs::exists(options.socket)) return;
+  if (has_opened_cuda()) {
+    std::fputs("An import started CUDA, so workers cannot be forked.\n", stderr);
+    return;
+  }
+  if (!fs::exists(options.socket)) return;  // It was replaced while it was still importing.
   prctl(PR_SET_NAME, "kettle-server");
   std::signal(SIGCHLD, SIG_IGN);  // Reaps the keepers of the workers that it hands over.
   fs::current_path("/");

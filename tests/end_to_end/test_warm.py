@@ -78,6 +78,13 @@ class PythonWorkers(KettleTest):
         self.write("go", "")
         self.assertEqual((first.wait(), second.wait()), (0, 0))
 
+    def test_a_server_that_cannot_start_says_why_and_the_run_goes_on(self):
+        self.write(
+            "site/sitecustomize.py", "import sys\nif 'serve' in sys.argv: sys.exit('no room')"
+        )
+        run = self.run_python(env={"PYTHONPATH": "site"})
+        self.assertRegex(run.err, "running cold: no warm worker came up. .*no room")
+
     def test_a_run_survives_the_servers_death(self):
         self.write("k.py", python_kernel(header=PAUSE))
         process = self.start("leaderboard", "k.py", *SMALL)

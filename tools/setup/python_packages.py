@@ -53,7 +53,7 @@ def ensure_environment(name: str, packages: tuple[str, ...], reason: str) -> Pat
 
 
 def _torch_folder(python: Path) -> Path | None:
-    located = output_of([python, "-B", ROOT / "cmake/locate_torch.py"])
+    located = output_of([python, "-B", ROOT / "cmake/locate_torch.py", "--supported"])
     return Path(located.split(";")[0]) if located else None
 
 

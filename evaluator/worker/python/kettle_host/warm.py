@@ -25,7 +25,9 @@ def import_ahead() -> None:
     torch.cuda.is_available = lambda: job.on_gpu
     try:
         for name in _SLOW_IMPORTS if job.on_gpu else (*_SLOW_IMPORTS, "triton.runtime.interpreter"):
-            with contextlib.suppress(ImportError):
+            # A submission that needs it will meet the same error. torch._dynamo, for one, cannot
+            # be imported by a container's user that has no name.
+            with contextlib.suppress(Exception):
                 importlib.import_module(name)
         if job.on_gpu:
             with contextlib.suppress(ImportError):
