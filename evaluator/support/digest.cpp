@@ -8,11 +8,13 @@
 #include <xxhash.h>
 #else
 // apt itself needs libxxhash.so.0, so an offline machine has the library even without its header.
+// NOLINTBEGIN(readability-identifier-naming)
 struct XXH128_hash_t {
   std::uint64_t low64;
   std::uint64_t high64;
 };
 extern "C" XXH128_hash_t XXH3_128bits(const void* data, std::size_t length);
+// NOLINTEND(readability-identifier-naming)
 #endif
 
 namespace kettle {
