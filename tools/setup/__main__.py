@@ -121,8 +121,6 @@ def set_up(build: Path, *, with_tests: bool) -> None:
 def main() -> None:
     build = Path(sys.argv[1]).absolute()
     try:
-        if sys.version_info < (3, 10):  # noqa: UP036
-            raise SetupError("Python 3.10 or later is needed")
         build.mkdir(parents=True, exist_ok=True)
         private_folder().mkdir(parents=True, exist_ok=True)
         with open(private_folder() / "lock", "w") as lock:

@@ -33,6 +33,11 @@ set_up() {
       </dev/null >/dev/null
     choose_build
   fi
+  # Checked here, since an older Python cannot even import the set-up.
+  if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))'; then
+    echo "kettle: cannot set up: Python 3.10 or later is needed" >&2
+    exit 1
+  fi
   python3 -B "$kettle_root/tools/setup" "$kettle_build" "$1" </dev/null >&2
 }
 
