@@ -73,6 +73,7 @@ at::Tensor mismatch_mask(const at::Tensor& received, const at::Tensor& expected,
 }
 
 Mismatches mismatches_in(const at::Tensor& mask, std::int64_t max_listed) {
+  // The board lists and counts even when nothing is wrong: see CheckMethod::AsOnTheBoard.
   const at::Tensor positions = mask.flatten().nonzero();
   Mismatches found = {.count = mask.count_nonzero().item<std::int64_t>()};
   if (found.count == 0) return found;

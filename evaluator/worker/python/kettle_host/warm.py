@@ -31,9 +31,8 @@ def import_ahead() -> None:
                 importlib.import_module(name)
         if job.on_gpu:
             with contextlib.suppress(ImportError):
-                importlib.import_module(
-                    "triton.runtime.cache"
-                ).triton_key()  # Hashes all of Triton.
+                # Hashes all of Triton, once.
+                importlib.import_module("triton.runtime.cache").triton_key()
     finally:
         torch.cuda.is_available = is_available
     # A worker's collector would otherwise visit, and so copy, every page of these imports.
