@@ -87,14 +87,34 @@ class Builder {
     fs::create_directory_symlink(options_.include_folder, folder / names::include_folder);
   }
 
+  struct Attempt {
+    std::unique_ptr<Child> compiler;
+    Ending ending;
+  };
+
+  Attempt run_compiler(const fs::path& folder) const {
+    const Deadline deadline(options_.timeout_seconds);
+    Command command = {.arguments = arguments_, .folder = folder};
+    command.environment["TMPDIR"] = ".";  // So that a killed compiler litters only its own entry.
+    const auto attempt = [&](const Command& variant) {
+      auto compiler = Child::spawn(variant);
+      const Ending ending = compiler->wait(deadline);
+      return Attempt{std::move(compiler), ending};
+    };
+    if (source_.language != Language::Cuda) return attempt(command);
+
+    Command lean = command;
+    lean.arguments.emplace_back(lean_cmath_flag);
+    Attempt first = attempt(lean);
+    const bool was_rejected = first.ending.kind == Ending::Kind::Exited && first.ending.code != 0;
+    return was_rejected ? attempt(command) : std::move(first);
+  }
+
   void compile(const fs::path& folder, Build& build) const {
     lay_out(folder);
     const auto started = fs::last_write_time(folder / copy_name());
     const Stopwatch stopwatch;
-    Command command = {.arguments = arguments_, .folder = folder};
-    command.environment["TMPDIR"] = ".";  // So that a killed compiler litters only its own entry.
-    const auto compiler = Child::spawn(command);
-    const Ending ending = compiler->wait(Deadline(options_.timeout_seconds));
+    const auto [compiler, ending] = run_compiler(folder);
 
     ProgramRun& run = build.compilation.compiler;
     run.exit_code = ending.code;

@@ -31,6 +31,11 @@ inline constexpr const char* headers_rule = "headers.d";
 inline constexpr const char* libraries_rule = "libraries.d";
 }  // namespace build_names
 
+/// nvcc includes <cmath> in every file and parses it three times. This flag leaves out libstdc++'s
+/// special functions, and the headers that they bring, which saves a quarter of a small build. A
+/// source that counts on any of that does not compile with it.
+inline constexpr const char* lean_cmath_flag = "-D_GLIBCXX_BITS_SPECFUN_H";
+
 /// The command that builds `source` in such a folder. Throws a `UserError` that says what to
 /// install if the compiler is missing.
 std::vector<std::string> compiler_arguments(const Source& source, const std::string& architecture);

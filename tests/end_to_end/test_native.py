@@ -142,6 +142,12 @@ class Building(KettleTest):
                 self.assertEqual(run.result["board"], starter.parent.name)
                 self.assertEqual(compilation(run)["stderr"], "")
 
+    @unittest.skipUnless(HAS_NVCC, "needs nvcc")
+    def test_all_that_nvcc_includes_unasked_is_there(self):
+        body = "std::printf(\"%f\", std::riemann_zeta(std::max(2, 3))); return output;"
+        run = self.kettle("test", self.write("k.cu", native_kernel(body)), expect=4)
+        self.assertEqual(compilation(run)["stderr"], "")
+
     def test_the_portable_starters_pass(self):
         for board in ("vectorsum_v2", "prefixsum_v2"):
             self.kettle("test", ROOT / "submissions" / board / "starter.cpp")
