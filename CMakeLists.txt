@@ -42,7 +42,8 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/kettle)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/task_specs ${PROJECT_BINARY_DIR}/share/kettle/task_specs SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/evaluator/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 
-foreach(folder support process spec result compile runner report cli harness tasks worker)
+foreach(folder support process spec result compile upload runner review report cli
+               harness tasks diagnose worker)
   add_subdirectory(evaluator/${folder})
 endforeach()
 add_custom_target(kettle_programs DEPENDS kettle kettle-worker kettle_python kettle_python_files)

@@ -23,7 +23,7 @@ set(Python_FIND_UNVERSIONED_NAMES FIRST)
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 include(Torch)
 
-# Kettle's own kernel, the fused checker, is optional: without it ATen gives the same answers.
+# Kettle's own kernels only save time: without them ATen gives the same answers.
 if(Torch_CUDA_VERSION)
   include(CheckLanguage)
   check_language(CUDA)

@@ -14,11 +14,12 @@ function(kettle_test_program name)
 endfunction()
 
 kettle_test_program(unit_tests
-  SOURCES compile/build_cache_test.cpp compile/source_test.cpp harness/loop_test.cpp
-          process/child_test.cpp report/format_test.cpp result/record_test.cpp
-          result/result_test.cpp runner/supervise_test.cpp spec/case_test.cpp spec/catalog_test.cpp
-          spec/directives_test.cpp spec/task_spec_test.cpp support/text_test.cpp
-  USES kettle_loop kettle_report kettle_runner GTest::gmock_main)
+  SOURCES compile/build_cache_test.cpp compile/source_test.cpp diagnose/causes_test.cpp
+          harness/loop_test.cpp process/child_test.cpp report/format_test.cpp result/record_test.cpp
+          result/result_test.cpp review/judgement_test.cpp runner/supervise_test.cpp
+          spec/case_test.cpp spec/catalog_test.cpp spec/directives_test.cpp spec/task_spec_test.cpp
+          support/text_test.cpp upload/rules_test.cpp
+  USES kettle_causes kettle_loop kettle_report kettle_review GTest::gmock_main)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 60)
 
 kettle_test_program(tensor_tests
@@ -26,9 +27,11 @@ kettle_test_program(tensor_tests
   USES kettle_tasks GTest::gmock_main)
 add_test(NAME tensors COMMAND tensor_tests)
 
-kettle_test_program(gpu_tests SOURCES gpu/fused_compare_test.cpp USES kettle_harness GTest::gtest)
-add_test(NAME gpu.fused_compare COMMAND gpu_tests)
-set_tests_properties(gpu.fused_compare PROPERTIES LABELS gpu SKIP_RETURN_CODE ${skipped})
+kettle_test_program(gpu_tests
+  SOURCES gpu/fused_compare_test.cpp gpu/quick_solving_test.cpp
+  USES kettle_tasks GTest::gtest)
+add_test(NAME gpu.tensors COMMAND gpu_tests)
+set_tests_properties(gpu.tensors PROPERTIES LABELS gpu SKIP_RETURN_CODE ${skipped})
 
 # Stands in for the driver, so that choosing a GPU is tested where there is none.
 add_library(fake_driver SHARED runner/fake_driver.cpp)

@@ -76,6 +76,21 @@ class Run:
     def flat(self, name="test"):
         return self.phase(name)["result"]
 
+    def finding(self, code):
+        found = [finding for finding in self.result["findings"] if finding["code"] == code]
+        assert found, f"no {code} in:\n{self.out}"
+        return found[0]
+
+    @property
+    def errors(self):
+        return [f["code"] for f in self.result["findings"] if f["severity"] == "error"]
+
+    @property
+    def severities(self):
+        """By code. What depends on the machine's other work, or on packing, is left out."""
+        passing = {("noisy-device", "warning"), ("bad-file", "note")}
+        return dict({(f["code"], f["severity"]) for f in self.result["findings"]} - passing)
+
     @property
     def was_warm(self):
         return all(phase["warm"] for phase in self.result["runs"].values())
@@ -126,8 +141,10 @@ class KettleTest(unittest.TestCase):
         report.unlink(missing_ok=True)
         process = self.start(*arguments, *(["--json", report] if with_json else []), env=env)
         out, err = process.communicate(timeout=600)
-        self.assertEqual(process.returncode, expect, f"\n{out}\n{err}")
-        return Run(expect, out, err, json.loads(report.read_text()) if report.exists() else {})
+        if expect is not None:
+            self.assertEqual(process.returncode, expect, f"\n{out}\n{err}")
+        result = json.loads(report.read_text()) if report.exists() else {}
+        return Run(process.returncode, out, err, result)
 
     def run_python(self, body=RIGHT, *arguments, header="", mode="test", **options):
         file = self.write("kernel.py", python_kernel(body, header))

@@ -15,7 +15,7 @@ struct Options {
   bool watch = false;
 };
 
-/// `test`, `benchmark` and `leaderboard`.
+/// `test`, `benchmark`, `leaderboard` and `check`.
 ExitCode run_evaluate(const Options& options);
 ExitCode run_boards(const Options& options);
 ExitCode run_doctor(const Options& options);

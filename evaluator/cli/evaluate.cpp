@@ -1,4 +1,4 @@
-#include "runner/evaluate.h"
+#include "review/evaluate.h"
 
 #include "cli/commands.h"
 #include "cli/json_output.h"

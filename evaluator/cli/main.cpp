@@ -40,9 +40,9 @@ void set_timeout(Request& request, double seconds) {
   request.timeout_seconds = seconds;
 }
 
-CLI::App& add_mode(CLI::App& app, Phase phase, const char* summary, Options& options) {
+CLI::App& add_evaluation(CLI::App& app, const char* name, const char* summary, Options& options) {
   Request& request = options.request;
-  CLI::App& command = *app.add_subcommand(name_of(phase), summary);
+  CLI::App& command = *app.add_subcommand(name, summary);
   command.add_option("FILE", request.file, "A .py, .cu, .cpp or .so submission")
       ->type_name("")
       ->required();
@@ -77,6 +77,36 @@ CLI::App& add_mode(CLI::App& app, Phase phase, const char* summary, Options& opt
   return command;
 }
 
+CLI::App& add_mode(CLI::App& app, Phase phase, const char* summary, Options& options) {
+  CLI::App& command = add_evaluation(app, name_of(phase), summary, options);
+  command.add_flag_callback(
+      "--no-explain", [&] { options.request.explains = false; },
+      "Do not look for the cause of a failure");
+  return command;
+}
+
+void set_seed_count(Request& request, const std::string& text) {
+  request.seeds = parse_integer(text);
+  if (request.seeds < 0) {
+    throw UserError(ExitCode::Usage, "--seeds must be a whole number from 0 up, not '{}'", text);
+  }
+}
+
+CLI::App& add_check(CLI::App& app, Options& options) {
+  Request& request = options.request;
+  CLI::App& command = add_evaluation(app, "check", "Say whether it is safe to upload", options);
+  command.add_flag("--static", request.only_static, "Apply only the upload rules");
+  command
+      .add_option("--gpu", request.gpu, "The board's GPU that it is for; default: the directive")
+      ->type_name("NAME");
+  command
+      .add_option_function<std::string>(
+          "--seeds", [&](const std::string& text) { set_seed_count(request, text); },
+          "Secret seeds to try on each case; default: what a few seconds allow")
+      ->type_name("N");
+  return command;
+}
+
 /// Names the word that CLI11 did not know, and the nearest that it does.
 std::optional<std::string> suggestion(CLI::App& app) {
   const std::vector<std::string> unknown = app.remaining(/*recurse=*/true);
@@ -106,6 +136,7 @@ ExitCode run(int argc, char** argv) {
   const auto& benchmark = add_mode(app, Phase::Benchmark, "Check it once, then time it", options);
   add_mode(app, Phase::Leaderboard, "Test, benchmark and rank it, as an upload would", options)
       .add_flag("--ranked-only", ranked_only, "Skip the test and benchmark phases");
+  const CLI::App& check = add_check(app, options);
 
   CLI::App& boards = *app.add_subcommand("boards", "List the boards, or show one's contract");
   boards.add_option("BOARD,--board", options.request.board, "Default: list them all")
@@ -134,6 +165,7 @@ ExitCode run(int argc, char** argv) {
   if (boards) return run_boards(options);
   if (doctor) return run_doctor(options);
   if (stop) return run_stop();
+  options.request.is_check = check.parsed();
   if (test || benchmark) {
     options.request.phases = {test ? Phase::Test : Phase::Benchmark};
   } else if (ranked_only) {

@@ -20,6 +20,7 @@ namespace names = build_names;
 /// Written last, so an entry that has one is whole.
 constexpr const char* manifest_name = "manifest";
 constexpr const char* warnings_name = "warnings";
+constexpr const char* seconds_name = "seconds";
 
 class Builder {
  public:
@@ -72,6 +73,8 @@ class Builder {
     if (!build.library) return false;
     build.dependencies = std::move(*dependencies);
     build.compilation.cached = true;
+    build.cold_seconds =
+        std::strtod(try_read_file(folder / seconds_name).value_or("").c_str(), nullptr);
     build.compilation.compiler.err =
         in_users_terms(try_read_file(folder / warnings_name).value_or(""));
     return true;
@@ -118,7 +121,7 @@ class Builder {
 
     ProgramRun& run = build.compilation.compiler;
     run.exit_code = ending.code;
-    run.seconds = stopwatch.seconds();
+    run.seconds = build.cold_seconds = stopwatch.seconds();
     run.out = in_users_terms(compiler->out().as_server_reports());
     run.err = in_users_terms(compiler->err().as_server_reports());
     build.dependencies = read_dependencies(folder);
@@ -137,6 +140,7 @@ class Builder {
     };
     if (std::ranges::any_of(build.dependencies, is_newer)) return;
     write_file(folder / warnings_name, compiler->err().as_server_reports());
+    write_file(folder / seconds_name, fmt::format("{}", run.seconds));
     replace_file(folder / manifest_name, manifest);
   }
 

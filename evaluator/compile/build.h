@@ -21,6 +21,8 @@ struct BuildOptions {
 struct Build {
   Outcome outcome;
   Compilation compilation;
+  /// What the compiler took, even if that was in an earlier run.
+  double cold_seconds = 0;
   /// Held open, so that it stays the same library whatever later happens to the cache.
   Fd library;
   /// The files that it was built from, apart from the source.

@@ -1,18 +1,17 @@
 #include "compile/toolchain.h"
 
 #include <algorithm>
+#include <map>
 
 #include "support/error.h"
 #include "support/folders.h"
+#include "support/lists.h"
+#include "support/text.h"
 
 namespace kettle {
 namespace {
 
 using Words = std::vector<std::string>;
-
-void append(Words& words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
-}
 
 bool has_flag(const Source& source, std::initializer_list<std::string_view> prefixes) {
   return std::ranges::any_of(source.flags, [&](const std::string& flag) {
@@ -88,7 +87,16 @@ std::optional<fs::path> find_cxx() {
   return find_program(environment_variable("CXX").value_or("c++"));
 }
 
-std::string cuda_architecture(int major, int minor) {
+std::optional<Capability> capability_of_board_gpu(std::string_view name) {
+  static const std::map<std::string, Capability> known = {
+      {"t4", {7, 5}},    {"a100", {8, 0}},         {"l4", {8, 9}},     {"h100", {9, 0}},
+      {"b200", {10, 0}}, {"b200_nebius", {10, 0}}, {"nvidia", {10, 0}}};
+  const auto found = known.find(lower_case(name));
+  return found == known.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string cuda_architecture(Capability capability) {
+  const auto [major, minor] = capability;
   return fmt::format("{}{}{}", major, minor, major >= 9 ? "a" : "");
 }
 

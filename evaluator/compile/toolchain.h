@@ -14,8 +14,17 @@ std::optional<fs::path> find_nvcc();
 /// CXX, else `c++`.
 std::optional<fs::path> find_cxx();
 
+struct Capability {
+  int major = 0;
+  int minor = 0;
+};
+
+/// Of a GPU as the boards name it, such as "H100". Nothing for one that is not NVIDIA's, or
+/// unknown.
+std::optional<Capability> capability_of_board_gpu(std::string_view name);
+
 /// "90a" for 9.0: Hopper and Blackwell get the target that has all their instructions.
-std::string cuda_architecture(int major, int minor);
+std::string cuda_architecture(Capability capability);
 
 /// The names that a compiler sees inside a build folder. It is given no path of the user's, since
 /// nvcc passes its arguments through a shell, and breaks on quotes.

@@ -9,6 +9,6 @@ kettle_library(harness
 if(KETTLE_CUDA_KERNELS)
   add_library(kettle_kernels STATIC count_mismatches.cu)
   target_include_directories(kettle_kernels PRIVATE ${PROJECT_SOURCE_DIR}/evaluator)
-  target_link_libraries(kettle_harness PRIVATE kettle_kernels)
+  target_link_libraries(kettle_harness PUBLIC kettle_kernels)
   target_compile_definitions(kettle_harness PUBLIC KETTLE_CUDA_KERNELS)
 endif()

@@ -15,14 +15,6 @@ namespace {
 /// as the board leaves it for an unwritten output to show.
 constexpr std::int64_t smallest_fused_size = 1 << 20;
 
-std::vector<std::int64_t> unravel(std::int64_t position, at::IntArrayRef shape) {
-  std::vector<std::int64_t> index(shape.size());
-  for (std::size_t dim = shape.size(); dim-- > 0; position /= shape[dim]) {
-    index[dim] = position % shape[dim];
-  }
-  return index;
-}
-
 /// `f"{tensor[index]}"` in Python. Like it, this throws if a broadcast tensor lacks that index.
 std::string element_text(at::Tensor tensor, const std::vector<std::int64_t>& index) {
   TORCH_CHECK_INDEX(std::ssize(index) <= tensor.dim(), "too many indices for tensor of dimension ",
@@ -55,6 +47,14 @@ Mismatches find_mismatches(const at::Tensor& received, const at::Tensor& expecte
 }
 
 }  // namespace
+
+std::vector<std::int64_t> unravel(std::int64_t position, at::IntArrayRef shape) {
+  std::vector<std::int64_t> index(shape.size());
+  for (std::size_t dim = shape.size(); dim-- > 0; position /= shape[dim]) {
+    index[dim] = position % shape[dim];
+  }
+  return index;
+}
 
 at::Tensor mismatch_mask(const at::Tensor& received, const at::Tensor& expected,
                          const std::optional<Tolerance>& tolerance) {

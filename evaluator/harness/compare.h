@@ -33,6 +33,9 @@ std::vector<std::string> list_mismatches(const at::Tensor& received, const at::T
 at::Tensor mismatch_mask(const at::Tensor& received, const at::Tensor& expected,
                          const std::optional<Tolerance>& tolerance);
 
+/// The index of the element at a row-major position.
+std::vector<std::int64_t> unravel(std::int64_t position, at::IntArrayRef shape);
+
 struct Mismatches {
   std::int64_t count = 0;
   /// The row-major positions of the first few.

@@ -77,7 +77,8 @@ class Loop {
       }
       samples.push_back(sample());
       if (protocol.recheck) verdict = subject_.check(CheckMethod::AsOnTheBoard);
-      if (!verdict.passed()) return {std::move(verdict), {}};
+      if (!verdict.passed())
+        return {std::move(verdict), {}, protocol.seed_step * std::ssize(samples)};
       subject_.drop_output();
 
       const double now = timer_.wall_seconds();

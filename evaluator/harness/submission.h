@@ -29,6 +29,9 @@ class Submission {
 
   virtual void load() = 0;
 
+  /// What the builds that it has made for itself so far take when nothing is cached.
+  virtual double cold_build_seconds() { return 0; }
+
   /// Sets what later calls get, and lets go of what they got before.
   virtual void bind(const Inputs& inputs) = 0;
 

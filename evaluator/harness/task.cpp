@@ -3,28 +3,11 @@
 #include <algorithm>
 
 #include <ATen/Context.h>
-#include <c10/util/accumulate.h>
 
 #include "support/error.h"
-#include "support/text.h"
 
 namespace kettle {
 namespace {
-
-Verdict shape_verdict(at::IntArrayRef received, at::IntArrayRef expected) {
-  const std::string wanted = python_tuple(expected.vec());
-  const bool can_view = c10::multiply_integers(received) == c10::multiply_integers(expected);
-  const std::string dims = c10::Join(", ", expected);
-  const Finding finding = {
-      .code = "shape-mismatch",
-      .severity = "error",
-      .message = fmt::format("the result has shape {}, and the board expects shape {}",
-                             python_tuple(received.vec()), wanted),
-      .fix = can_view
-                 ? fmt::format("return .view([{0}]) of it in Python, .view({{{0}}}) in C++", dims)
-                 : fmt::format("return a tensor of shape {}", wanted)};
-  return {mismatch_message({size_mismatch}), {finding}};
-}
 
 /// The board's checker asks for `.shape` first if it has a tolerance, then does tensor arithmetic.
 Verdict reject(const NotATensor& output, const at::Tensor& expected, bool compares_shapes) {
@@ -35,7 +18,7 @@ Verdict reject(const NotATensor& output, const at::Tensor& expected, bool compar
                     output.type);
   }
   if (compares_shapes && output.shape && expected.sizes() != *output.shape) {
-    return shape_verdict(*output.shape, expected.sizes());
+    return {mismatch_message({size_mismatch})};
   }
   throw UserError(ExitCode::Error, "TypeError: custom_kernel must return a tensor, not '{}'",
                   output.type);
@@ -80,11 +63,9 @@ Verdict Task::check(const Inputs& inputs, const Output& output, CheckMethod meth
   if (const auto* other = std::get_if<NotATensor>(&output)) {
     return reject(*other, expected, tolerance != nullptr);
   }
+  const auto allowed = tolerance ? std::optional(tolerance(inputs)) : std::nullopt;
   const auto& received = std::get<at::Tensor>(output);
-  if (!tolerance) return {mismatch_message(list_mismatches(received, expected, std::nullopt)), {}};
-  if (received.sizes() != expected.sizes())
-    return shape_verdict(received.sizes(), expected.sizes());
-  return {mismatch_message(list_mismatches(received, expected, tolerance(inputs), method)), {}};
+  return {mismatch_message(list_mismatches(received, expected, allowed, method))};
 }
 
 std::string mismatch_message(const std::vector<std::string>& reasons) {

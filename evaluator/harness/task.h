@@ -23,6 +23,12 @@ struct Parameter {
   std::string at_most;
 };
 
+/// A case's inputs, and the reference's answer for them.
+struct Solved {
+  Inputs inputs;
+  at::Tensor expected;
+};
+
 /// A board's input generator and reference.
 struct Task {
   /// In the order that the board's `generate_input` takes them.
@@ -35,6 +41,11 @@ struct Task {
   /// Null where values must be equal.
   Tolerance (*tolerance)(const Inputs& inputs) = nullptr;
   bool may_call_cublas = false;
+  /// The reference without its last rounding. Null where fp64 inputs give an fp64 answer anyway.
+  at::Tensor (*unrounded)(const Inputs& inputs) = nullptr;
+  /// `generate` and `reference` in fewer passes, where it can, for trying many seeds. The inputs
+  /// are the same bit for bit, and the answer up to the order of an fp64 sum.
+  std::optional<Solved> (*solve_quickly)(const Values& values, at::Device device) = nullptr;
 
   /// Throws a bad-spec `UserError` for a missing, unknown or impossible argument.
   Values validate(const Arguments& arguments) const;

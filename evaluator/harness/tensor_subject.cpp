@@ -22,6 +22,14 @@ void TensorSubject::clone_inputs(CloneFor recipient) {
   submission_.bind(recipient == CloneFor::Submission ? clone(generated_) : generated_);
 }
 
+Verdict TensorSubject::check(CheckMethod method) {
+  const Output output = submission_.output();
+  is_checking_ = true;
+  Verdict verdict = task_.check(checker_inputs_, output, method);
+  is_checking_ = false;
+  return verdict;
+}
+
 void TensorSubject::drop_everything() {
   generated_.clear();
   checker_inputs_.clear();

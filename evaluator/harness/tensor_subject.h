@@ -16,12 +16,13 @@ class TensorSubject final : public Subject {
   void generate(const Arguments& arguments) override;
   void clone_inputs(CloneFor recipient) override;
   void call() override { submission_.call(); }
-  Verdict check(CheckMethod method) override {
-    return task_.check(checker_inputs_, submission_.output(), method);
-  }
+  Verdict check(CheckMethod method) override;
   void drop_submission_inputs() override { submission_.bind({}); }
   void drop_output() override { submission_.drop_output(); }
   void drop_everything() override;
+
+  /// After an exception, whether it came from the board's checker and not from the submission.
+  bool is_checking() const { return is_checking_; }
 
  private:
   const Task& task_;
@@ -29,6 +30,7 @@ class TensorSubject final : public Subject {
   at::Device device_;
   Inputs generated_;
   Inputs checker_inputs_;
+  bool is_checking_ = false;
 };
 
 }  // namespace kettle

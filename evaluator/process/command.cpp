@@ -19,6 +19,7 @@ void Command::exec() const {
   argv.push_back(nullptr);
 
   adopt_environment(environment);
+  if (!input.empty()) dup2(open(input.c_str(), O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   if (folder.empty() || chdir(folder.c_str()) == 0) execv(argv[0], argv.data());
   std::perror(("cannot run " + arguments[0]).c_str());
   _exit(127);

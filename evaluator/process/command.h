@@ -15,6 +15,8 @@ struct Command {
   Environment environment = current_environment();
   /// Empty for the caller's own.
   fs::path folder;
+  /// A file to be its stdin. Empty for none.
+  fs::path input;
 
   /// Becomes the program. If that fails, says why on stderr and exits with 127.
   [[noreturn]] void exec() const;

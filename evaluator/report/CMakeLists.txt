@@ -1,3 +1,3 @@
 kettle_library(report
-  SOURCES console.cpp terminal_report.cpp time_format.cpp
+  SOURCES console.cpp findings_text.cpp terminal_report.cpp
   USES kettle_result)

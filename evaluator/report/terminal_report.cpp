@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include "report/time_format.h"
+#include "report/findings_text.h"
+#include "result/time_format.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -18,7 +19,8 @@ std::string timing_text(const Statistics& timing) {
 
 Style style_of(const Outcome& outcome) {
   if (outcome.passed()) return Style::Good;
-  return outcome.code == ExitCode::NotRun ? Style::Caution : Style::Bad;
+  return outcome.code == ExitCode::NotRun || outcome.code == ExitCode::Risky ? Style::Caution
+                                                                             : Style::Bad;
 }
 
 /// The standard error of a score over the score, taking its cases as independent.
@@ -42,13 +44,20 @@ void TerminalReport::print(std::string_view line) {
 
 void TerminalReport::on_start(const Result& result) {
   phase_shown_.reset();
+  run_label_.clear();
   std::string where = result.system.gpu.empty()
                           ? "the CPU"
                           : fmt::format("{} ({})", result.system.gpu, result.device);
   if (result.engine == "official") where += ", official engine";
-  if (result.secret_seed) where += fmt::format(", secret seed {}", *result.secret_seed);
+  if (result.secret_seed && !result.is_check)
+    where += fmt::format(", secret seed {}", *result.secret_seed);
   print(fmt::format("{}: {} on {}", out_.styled(Style::Bold, printable(result.board)),
                     printable(result.file), where));
+}
+
+void TerminalReport::on_secret_run(std::int64_t seed) {
+  phase_shown_.reset();
+  run_label_ = fmt::format(", with secret seed {}", seed);
 }
 
 void TerminalReport::on_notice(const std::string& text) {
@@ -58,7 +67,7 @@ void TerminalReport::on_notice(const std::string& text) {
 void TerminalReport::on_case(Phase phase, const CaseResult& result) {
   if (std::exchange(phase_shown_, phase) != phase) {
     print();
-    print(out_.styled(Style::Bold, name_of(phase)));
+    print(out_.styled(Style::Bold, name_of(phase)) + run_label_);
   }
   const bool passed = result.verdict.passed();
   print(fmt::format("  {}  {}",
@@ -89,7 +98,8 @@ void TerminalReport::print_program_output(const Result& result) {
     print_block("compiler output", compilation->compiler.err);
   }
   // Later phases would repeat what the first printed, many times over.
-  const PhaseResult& phase = result.outcome.passed() ? result.phases.front() : result.phases.back();
+  const PhaseResult& phase =
+      result.last_phase().outcome.passed() ? result.phases.front() : result.last_phase();
   if (!phase.run) return;
   print_block(fmt::format("stdout of the {} phase", name_of(phase.phase)), phase.run->out);
   if (!result.outcome.message.ends_with(trim(phase.run->err))) {
@@ -115,22 +125,23 @@ std::string TerminalReport::score_text(const Result& result) const {
 
 void TerminalReport::print_verdict(const Result& result) {
   const Outcome& outcome = result.outcome;
-  if (result.phases.empty()) {
+  if (!result.has_begun()) {
     messages_.print_line(messages_.styled(Style::Bad, "error: ") + printable(outcome.message));
     return;
   }
   print_program_output(result);
-  for (const auto& [finding, case_line] : result.findings()) {
-    print();
-    print(fmt::format("{}: {}", out_.styled(Style::Bad, finding.code), finding.message));
-    print("  fix: " + finding.fix);
-  }
+  for (const std::string& line : findings_text(result, out_)) print(line);
   print();
   std::string detail =
       outcome.message.empty() ? score_text(result) : ": " + printable(outcome.message);
   if (outcome.code == ExitCode::WrongResult) {
-    detail = fmt::format(": wrong result in the {} phase", name_of(result.phases.back().phase));
+    detail = fmt::format(": wrong result in the {} phase", name_of(result.last_phase().phase));
   }
+  if (!result.secret_phases.empty() && outcome.code == result.last_phase().outcome.code &&
+      !outcome.passed()) {
+    detail += " (secret run)";
+  }
+  if (outcome.passed() && result.phases.empty()) detail = ": it breaks no upload rule";
   print(out_.styled(style_of(outcome), outcome.verdict()) + detail);
 }
 

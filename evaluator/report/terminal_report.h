@@ -14,6 +14,7 @@ class TerminalReport final : public Observer {
   TerminalReport(Console& out, Console& messages) : out_(out), messages_(messages) {}
 
   void on_start(const Result& result) override;
+  void on_secret_run(std::int64_t seed) override;
   void on_notice(const std::string& text) override;
   void on_status(const std::string& text) override { messages_.show_status(text); }
   void on_case(Phase phase, const CaseResult& result) override;
@@ -32,6 +33,8 @@ class TerminalReport final : public Observer {
   Console& out_;
   Console& messages_;
   std::optional<Phase> phase_shown_;
+  /// Follows each phase's name.
+  std::string run_label_;
 };
 
 }  // namespace kettle

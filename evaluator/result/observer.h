@@ -13,6 +13,8 @@ class Observer {
 
   /// The board, device and engine are settled.
   virtual void on_start(const Result& result) = 0;
+  /// The cases from here on are the secret run's.
+  virtual void on_secret_run(std::int64_t seed) = 0;
   virtual void on_notice(const std::string& text) = 0;
   /// What is going on now. Each replaces the last.
   virtual void on_status(const std::string& text) = 0;

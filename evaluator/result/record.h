@@ -6,6 +6,8 @@
 #include <variant>
 #include <vector>
 
+#include "result/finding.h"
+#include "result/measurements.h"
 #include "result/verdict.h"
 #include "support/error.h"
 
@@ -37,8 +39,42 @@ struct Progress {
 struct CaseEnded {
   Verdict verdict;
   std::vector<double> samples_ns;
+  /// What had been added to the case's seed when a recheck failed.
+  std::int64_t seed_step = 0;
   bool operator==(const CaseEnded&) const = default;
 };
+
+// Only probes send these.
+
+struct Found {
+  Finding finding;
+  /// Of the case's inputs. Findings of one code are shown by their smallest case.
+  std::int64_t bytes = 0;
+  bool operator==(const Found&) const = default;
+};
+
+/// What it would mean if the submission crashed or hung before the next of these.
+struct Suspect {
+  std::optional<Finding> finding;
+  bool operator==(const Suspect&) const = default;
+};
+
+struct Unchecked {
+  std::string text;
+  bool operator==(const Unchecked&) const = default;
+};
+
+struct Measured {
+  Yardsticks yardsticks;
+  bool operator==(const Measured&) const = default;
+};
+
+struct SeedsTried {
+  SeedTally tally;
+  bool operator==(const SeedsTried&) const = default;
+};
+
+// Any job can end with these.
 
 /// The submission set a variable that a warm worker had already read.
 struct NeedsColdStart {
@@ -51,14 +87,20 @@ struct Done {
   ExitCode code = ExitCode::Pass;
   std::string message;
   bool left_processes = false;
+  /// Whether the exception came from the board's checker, over what the submission returned.
+  bool checker_raised = false;
+  /// See `Submission::cold_build_seconds`.
+  double cold_build_seconds = 0;
   bool operator==(const Done&) const = default;
 };
 
 }  // namespace record
 
 /// What a worker tells its supervisor, on a channel that nothing printed can reach.
-using Record = std::variant<record::Ready, record::Activity, record::CaseStarted, record::Progress,
-                            record::CaseEnded, record::NeedsColdStart, record::Done>;
+using Record =
+    std::variant<record::Ready, record::Activity, record::CaseStarted, record::Progress,
+                 record::CaseEnded, record::Found, record::Suspect, record::Unchecked,
+                 record::Measured, record::SeedsTried, record::NeedsColdStart, record::Done>;
 
 /// One line of JSON.
 std::string encode(const Record& record);

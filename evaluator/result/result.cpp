@@ -1,13 +1,13 @@
 #include "result/result.h"
 
-#include <set>
-
 namespace kettle {
 namespace {
 
 std::vector<double> mean_seconds(const Result& result) {
   std::vector<double> means;
-  if (!result.outcome.passed() || result.phases.empty()) return means;
+  const bool has_passed = result.outcome.passed() || result.outcome.code == ExitCode::Risky ||
+                          result.outcome.code == ExitCode::Refused;
+  if (!has_passed || result.phases.empty() || !result.last_phase().outcome.passed()) return means;
   for (const CaseResult& timed : result.phases.back().cases) {
     if (timed.statistics) means.push_back(timed.statistics->mean / 1e9);
   }
@@ -22,6 +22,8 @@ const char* Outcome::verdict() const {
     case ExitCode::WrongResult: return "fail";
     case ExitCode::Timeout: return "timeout";
     case ExitCode::NotRun: return "not-run";
+    case ExitCode::Refused: return "refused";
+    case ExitCode::Risky: return "risky";
     default: return "error";
   }
 }
@@ -41,19 +43,6 @@ std::optional<double> Result::geomean() const {
 
 bool Result::is_board_score() const {
   return score() && phases.back().phase == Phase::Leaderboard && has_board_cases && device != "cpu";
-}
-
-std::vector<std::pair<Finding, std::string>> Result::findings() const {
-  std::vector<std::pair<Finding, std::string>> firsts;
-  std::set<std::string> codes;
-  for (const PhaseResult& phase : phases) {
-    for (const CaseResult& result : phase.cases) {
-      for (const Finding& finding : result.verdict.findings) {
-        if (codes.insert(finding.code).second) firsts.emplace_back(finding, result.line);
-      }
-    }
-  }
-  return firsts;
 }
 
 }  // namespace kettle

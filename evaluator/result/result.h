@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "result/finding.h"
+#include "result/seed_risk.h"
 #include "result/statistics.h"
 #include "result/verdict.h"
 #include "spec/phase.h"
@@ -23,7 +25,7 @@ struct Outcome {
   bool passed() const { return code == ExitCode::Pass; }
   bool reached_verdict() const { return passed() || code == ExitCode::WrongResult; }
 
-  /// "pass", "fail", "timeout", "not-run" or "error".
+  /// "pass", "fail", "timeout", "not-run", "refused", "risky" or "error".
   const char* verdict() const;
 };
 
@@ -33,6 +35,8 @@ struct CaseResult {
   std::optional<Statistics> statistics;
   /// Empty from the official engine, which reports only statistics.
   std::vector<double> samples_ns;
+  /// What had been added to the case's seed when a recheck failed.
+  std::int64_t seed_step = 0;
 };
 
 /// A program that ran, as KernelBot records one.
@@ -65,6 +69,10 @@ struct PhaseResult {
   /// The cases that ended, whatever happened afterwards.
   std::vector<CaseResult> cases;
   FlatResult flat;
+  /// Whether it ended in an exception from the board's checker, over what was returned.
+  bool checker_raised = false;
+  /// What the submission's builds take when nothing is cached.
+  double cold_build_seconds = 0;
 };
 
 struct System {
@@ -77,9 +85,10 @@ struct System {
   std::string hostname;
 };
 
-/// All that one `test`, `benchmark` or `leaderboard` command found.
+/// All that one `test`, `benchmark`, `leaderboard` or `check` command found.
 struct Result {
   std::string file;
+  bool is_check = false;
   std::string source_hash;
   std::string board;
   /// "cpu" or "cuda:N".
@@ -94,17 +103,31 @@ struct Result {
   std::vector<std::string> notices;
   std::vector<PhaseResult> phases;
   Outcome outcome;
+  /// Errors first.
+  Findings findings;
+  /// What Kettle would have looked at, had it been able to.
+  std::vector<std::string> unchecked;
 
-  /// The last phase's means in seconds, combined as the board ranks them. Unset unless that phase
-  /// was timed and everything passed.
+  // Only `check` has these.
+  std::vector<PhaseResult> secret_phases;
+  std::optional<SeedRisk> seeds;
+  std::optional<Yardsticks> yardsticks;
+
+  /// Whether there is anything to report besides an error that came before any work.
+  bool has_begun() const { return !phases.empty() || !findings.empty() || outcome.passed(); }
+
+  /// The last phase to run, which is the one that failed if any did. There must be one.
+  const PhaseResult& last_phase() const {
+    return (secret_phases.empty() ? phases : secret_phases).back();
+  }
+
+  /// The last public phase's means in seconds, combined as the board ranks them. Unset unless that
+  /// phase was timed and everything passed.
   std::optional<double> score() const;
   std::optional<double> geomean() const;
 
   /// Whether `score()` is what the board would rank: its ranked phase and cases, on a GPU.
   bool is_board_score() const;
-
-  /// The first finding of each code, with the case that gave it.
-  std::vector<std::pair<Finding, std::string>> findings() const;
 };
 
 }  // namespace kettle

@@ -7,11 +7,6 @@
 namespace kettle {
 namespace {
 
-template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
-
 Json or_null(const std::string& text) {
   return text.empty() ? Json() : Json(text);
 }
@@ -60,16 +55,53 @@ Json phase_json(const PhaseResult& phase) {
           {"cases", cases}};
 }
 
-Json findings_json(const Result& result) {
-  Json findings = Json::array();
-  for (const auto& [finding, case_line] : result.findings()) {
-    findings.push_back({{"code", finding.code},
-                        {"severity", finding.severity},
-                        {"message", finding.message},
-                        {"fix", finding.fix},
-                        {"case", case_line}});
+Json runs_json(const std::vector<PhaseResult>& phases) {
+  Json runs = Json::object();
+  for (const PhaseResult& phase : phases) runs[name_of(phase.phase)] = phase_json(phase);
+  return runs;
+}
+
+Json finding_json(const Finding& finding) {
+  Json json = {{"code", finding.code},
+               {"severity", name_of(finding.severity)},
+               {"message", finding.message},
+               {"fix", finding.fix}};
+  if (!finding.case_line.empty()) json["case"] = finding.case_line;
+  if (!finding.other_cases.empty()) json["other_cases"] = finding.other_cases;
+  if (finding.line > 0) json["line"] = finding.line;
+  if (!finding.replay.empty()) json["replay"] = finding.replay;
+  if (const MismatchMap& map = finding.map; !map.rows.empty()) {
+    json["map"] = {
+        {"rows", map.rows}, {"cell_height", map.cell_height}, {"cell_width", map.cell_width}};
   }
-  return findings;
+  return json;
+}
+
+Json seeds_json(const SeedRisk& risk) {
+  Json cases = Json::array();
+  for (const auto& [tally, draws] : risk.cases) {
+    cases.push_back(
+        {{"case", tally.case_line},
+         {"tried", tally.tried},
+         {"failed", tally.failed},
+         {"failure_rate", static_cast<double>(tally.failed) / static_cast<double>(tally.tried)},
+         {"failure_rate_high", rate_bound(tally.failed, tally.tried)},
+         {"draws_per_upload", draws},
+         {"worst_share", tally.worst_share},
+         {"worst_secret_seed", tally.worst_secret_seed},
+         {"duration", tally.seconds}});
+  }
+  return {{"tried", risk.tried()},     {"failed", risk.failed()},
+          {"risk", risk.per_upload()}, {"risk_high", risk.per_upload_bound()},
+          {"replay", risk.replay},     {"cases", cases}};
+}
+
+Json yardsticks_json(const Yardsticks& yardsticks) {
+  const auto seconds = [](double ns) { return ns > 0 ? Json(ns / 1e9) : Json(); };
+  return {{"floor_s", seconds(yardsticks.floor_ns)},
+          {"queued_s", seconds(yardsticks.queued_ns)},
+          {"launch_s", seconds(yardsticks.launch_ns)},
+          {"flush_s", seconds(yardsticks.flush_ns)}};
 }
 
 Json system_json(const System& system) {
@@ -82,26 +114,32 @@ Json system_json(const System& system) {
 }  // namespace
 
 std::string result_json(const Result& result) {
-  Json runs = Json::object();
-  for (const PhaseResult& phase : result.phases) runs[name_of(phase.phase)] = phase_json(phase);
-  const Json json = {{"schema", json_schema_version},
-                     {"verdict", result.outcome.verdict()},
-                     {"exit_code", result.outcome.code},
-                     {"success", !result.phases.empty()},
-                     {"error", result.outcome.message},
-                     {"board", or_null(result.board)},
-                     {"device", or_null(result.device)},
-                     {"engine", or_null(result.engine)},
-                     {"file", result.file},
-                     {"source_hash", or_null(result.source_hash)},
-                     {"secret_seed", or_null(result.secret_seed)},
-                     {"score_s", or_null(result.score())},
-                     {"geomean_s", or_null(result.geomean())},
-                     {"is_board_score", result.is_board_score()},
-                     {"notices", result.notices},
-                     {"findings", findings_json(result)},
-                     {"system", system_json(result.system)},
-                     {"runs", runs}};
+  Json findings = Json::array();
+  for (const Finding& finding : result.findings) findings.push_back(finding_json(finding));
+  Json json = {{"schema", json_schema_version},
+               {"verdict", result.outcome.verdict()},
+               {"exit_code", result.outcome.code},
+               {"success", result.has_begun()},
+               {"error", result.outcome.message},
+               {"board", or_null(result.board)},
+               {"device", or_null(result.device)},
+               {"engine", or_null(result.engine)},
+               {"file", result.file},
+               {"source_hash", or_null(result.source_hash)},
+               {"secret_seed", result.secret_seed},
+               {"score_s", result.score()},
+               {"geomean_s", result.geomean()},
+               {"is_board_score", result.is_board_score()},
+               {"notices", result.notices},
+               {"findings", findings},
+               {"unchecked", result.unchecked},
+               {"system", system_json(result.system)},
+               {"runs", runs_json(result.phases)}};
+  if (result.is_check) {
+    json["secret_runs"] = runs_json(result.secret_phases);
+    json["seeds"] = result.seeds ? seeds_json(*result.seeds) : Json();
+    json["yardsticks"] = result.yardsticks ? yardsticks_json(*result.yardsticks) : Json();
+  }
   return to_text(json, 2) + '\n';
 }
 

@@ -1,7 +1,7 @@
 kettle_library(runner
-  SOURCES device_choice.cpp device_lock.cpp evaluate.cpp gpus.cpp installation.cpp
-          native_engine.cpp official_engine.cpp plan.cpp supervise.cpp system.cpp
-          warm_server.cpp workers.cpp
+  SOURCES device_choice.cpp device_lock.cpp follow.cpp gpu_activity.cpp gpus.cpp installation.cpp
+          native_engine.cpp official_engine.cpp plan.cpp supervise_phase.cpp supervise_probes.cpp
+          system.cpp warm_server.cpp workers.cpp
   USES kettle_compile)
 
 set_property(SOURCE installation.cpp PROPERTY COMPILE_DEFINITIONS

@@ -76,7 +76,7 @@ void warn_if_slow(Plan& plan) {
   if (!is_timed(phase) || !built_in || !plan.board.dialect) return;
 
   const double per_unit =
-      built_in->cpu_nanoseconds + (mentions(plan, "triton.jit") ? interpreter_nanoseconds : 0);
+      built_in->cpu_nanoseconds + (plan.is_interpreted ? interpreter_nanoseconds : 0);
   double seconds = 0;
   for (const std::string& line : plan.cases(phase)) {
     Arguments arguments = parse_case(line);
@@ -93,14 +93,26 @@ void warn_if_slow(Plan& plan) {
                   plan.cases(phase).back(), plan.board.spec.tests.back().text));
 }
 
-void add_cpu_notices(Plan& plan, const std::string& reason) {
+/// On a CPU, `check` runs the timed phases for their verdicts alone.
+void take_few_samples(Plan& plan) {
+  if (!plan.board.dialect) return;
+  Dialect& dialect = *plan.board.dialect;
+  for (TimedProtocol* protocol : {&dialect.benchmark, &dialect.leaderboard}) {
+    protocol->warm_up.max_samples = 1;
+    protocol->timed.max_samples = dialect.stop.min_samples;
+  }
+}
+
+void settle_on_cpu(Plan& plan, const std::string& reason) {
   plan.notices.push_back(fmt::format("running on the CPU{}: inputs and times are not the board's.",
                                      reason.empty() ? "" : ", since " + reason));
   if (plan.is_official) return;
-  if (mentions(plan, "triton.jit")) plan.notices.emplace_back("Triton runs under its interpreter.");
+  plan.is_interpreted = mentions(plan, "triton.jit");
+  if (plan.is_interpreted) plan.notices.emplace_back("Triton runs under its interpreter.");
   if (mentions(plan, "torch.compile(") || mentions(plan, "@torch.compile\n")) {
     plan.notices.emplace_back("torch.compile is off: its functions run eagerly.");
   }
+  if (plan.request.is_check) take_few_samples(plan);
   warn_if_slow(plan);
 }
 
@@ -124,7 +136,7 @@ void choose_device(Plan& plan) {
     }
   }
   if (!plan.needs_gpu) {
-    add_cpu_notices(plan, reason);
+    settle_on_cpu(plan, reason);
   } else if (!reason.empty()) {
     plan.notices.push_back(fmt::format("there is no GPU to run on, since {}.", reason));
   }

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
-#include <vector>
+#include <optional>
 
 #include "result/observer.h"
 #include "runner/plan.h"
@@ -13,14 +14,9 @@ class Engine {
  public:
   virtual ~Engine() = default;
 
-  virtual PhaseResult run(Phase phase) = 0;
-
-  /// Files besides the submission that went into the phases run so far.
-  virtual std::vector<fs::path> dependencies() const { return {}; }
+  /// `seed` is mixed into the cases' own.
+  virtual PhaseResult run(Phase phase, std::optional<std::int64_t> seed) = 0;
 };
-
-/// Kettle's own harness.
-std::unique_ptr<Engine> make_native_engine(const Plan& plan, Observer& observer);
 
 /// The task's own eval script, run as the server runs it.
 std::unique_ptr<Engine> make_official_engine(const Plan& plan, Observer& observer);

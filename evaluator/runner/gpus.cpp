@@ -1,15 +1,11 @@
 #include "runner/gpus.h"
 
-#include <dlfcn.h>
-
 #include <array>
 #include <set>
 
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
-#include "process/child.h"
-#include "process/keeper.h"
+#include "runner/vendor_library.h"
 #include "support/digest.h"
 #include "support/folders.h"
 #include "support/text.h"
@@ -23,12 +19,12 @@ namespace {
 
 constexpr double driver_timeout_seconds = 60;
 
-/// The few calls needed of libcuda, which is loaded at run time because it may not be there.
-class Driver {
+class Driver : VendorLibrary {
  public:
-  Driver() : library_(dlopen("libcuda.so.1", RTLD_NOW)) {
-    if (!library_) throw std::runtime_error("no NVIDIA driver is installed");
-    call("cuInit", 0U);
+  Driver() : VendorLibrary("libcuda.so.1") {
+    const int status = try_call("cuInit", 0U);
+    if (status == no_device_error) throw std::runtime_error("no GPU is visible");
+    if (status != 0) throw std::runtime_error(fmt::format("cuInit gave CUDA error {}", status));
   }
 
   GpuSurvey survey() const {
@@ -47,15 +43,6 @@ class Driver {
   static constexpr int compute_mode_attribute = 20;
   static constexpr int major_attribute = 75;
   static constexpr int minor_attribute = 76;
-
-  template <typename... Arguments>
-  void call(const char* name, Arguments... arguments) const {
-    auto* function = reinterpret_cast<int (*)(Arguments...)>(dlsym(library_, name));
-    if (!function) throw std::runtime_error(fmt::format("the NVIDIA driver has no {}", name));
-    const int status = function(arguments...);
-    if (status == no_device_error) throw std::runtime_error("no GPU is visible");
-    if (status != 0) throw std::runtime_error(fmt::format("{} gave CUDA error {}", name, status));
-  }
 
   Gpu describe(int index) const {
     int device = 0;
@@ -76,24 +63,10 @@ class Driver {
     call("cuDeviceTotalMem_v2", &gpu.memory_bytes, device);
     return gpu;
   }
-
-  void* library_;
 };
 
-/// In a child, since a process that has started CUDA should not fork workers.
 GpuSurvey ask_driver() {
-  const auto child = Child::fork([] {
-    GpuSurvey survey;
-    try {
-      survey = Driver().survey();
-    } catch (const std::runtime_error& error) {
-      survey.problem = error.what();
-    }
-    return Channel(Fd(child_channel_fd)).send(nlohmann::json(survey).dump()) ? 0 : 1;
-  });
-  const auto answer = child->read_line(Deadline(driver_timeout_seconds));
-  if (!answer) return {.problem = "the NVIDIA driver did not answer"};
-  return nlohmann::json::parse(*answer).get<GpuSurvey>();
+  return ask_in_child<GpuSurvey>(driver_timeout_seconds, [] { return Driver().survey(); });
 }
 
 std::string circumstances() {

@@ -1,146 +1,191 @@
-#include <array>
-#include <map>
+#include "runner/native_engine.h"
 
-#include "compile/build.h"
+#include <array>
+
 #include "compile/toolchain.h"
 #include "runner/device_lock.h"
-#include "runner/engine.h"
 #include "runner/installation.h"
-#include "runner/supervise.h"
 #include "runner/system.h"
-#include "runner/workers.h"
 #include "support/text.h"
 
 namespace kettle {
 namespace {
 
-/// The server's limit on a build. A longer --timeout raises it.
-constexpr double compile_seconds = 120;
-
 /// With no card at hand, the one that the submission asks for, or an H100.
 std::string architecture(const Plan& plan) {
   if (plan.source.language == Language::Cpp) return cpu_model();
-  if (plan.gpu) return cuda_architecture(plan.gpu->major, plan.gpu->minor);
-  static const std::map<std::string, std::string> of_board_gpu = {
-      {"t4", "75"}, {"a100", "80"}, {"l4", "89"}, {"b200", "100a"}};
+  if (plan.gpu) return cuda_architecture({plan.gpu->major, plan.gpu->minor});
   for (const std::string& name : plan.source.directives.gpus) {
-    if (const auto known = of_board_gpu.find(lower_case(name)); known != of_board_gpu.end()) {
-      return known->second;
-    }
+    if (const auto capability = capability_of_board_gpu(name))
+      return cuda_architecture(*capability);
   }
   return "90a";
 }
 
-class NativeEngine final : public Engine {
- public:
-  NativeEngine(const Plan& plan, Observer& observer) : plan_(plan), observer_(observer) {
-    if (plan.gpu || !plan.needs_gpu) workers_.emplace(plan, observer);
+template <typename Product>
+Product never_started(const Job& job, Child& worker) {
+  const Ending ending = worker.wait(Deadline(0));
+  if (ending.kind == Ending::Kind::Interrupted) {
+    throw UserError(ExitCode::Interrupted, "interrupted while starting");
   }
-
-  PhaseResult run(Phase phase) override {
-    PhaseResult result = {.phase = phase};
-    const Language language = plan_.source.language;
-    if (!build_ && (language == Language::Cuda || language == Language::Cpp)) compile(result);
-    if (result.outcome.passed() && !workers_) {
-      result.outcome = {ExitCode::NotRun,
-                        build_ ? "it compiled, but needs a GPU to run" : "it needs a GPU to run"};
-    }
-    if (workers_ && result.outcome.passed()) {
-      PhaseResult ran = run_in_worker(phase, *workers_);
-      ran.start = result.start;
-      ran.compilation = std::move(result.compilation);
-      result = std::move(ran);
-    }
-    if (file_stamp(cache_.folder()) != cache_stamp_) cache_.trim();
-    cache_stamp_ = file_stamp(cache_.folder());
-    result.end = std::chrono::system_clock::now();
-    return result;
-  }
-
-  std::vector<fs::path> dependencies() const override {
-    return build_ ? build_->dependencies : std::vector<fs::path>();
-  }
-
- private:
-  void compile(PhaseResult& result) {
-    observer_.on_status("compiling");
-    const BuildOptions options = {
-        .architecture = architecture(plan_),
-        .include_folder = installation().include_folder,
-        .timeout_seconds = std::max(compile_seconds, plan_.request.timeout_seconds.value_or(0))};
-    const Build& build = build_.emplace(build_library(plan_.source, options, cache_));
-    result.compilation = build.compilation;
-    result.outcome = build.outcome;
-  }
-
-  Job make_job(Phase phase, const Command& host) const {
-    const Board& board = plan_.board;
-    if (!board.runs_natively()) throw std::logic_error("the native engine needs a built-in task");
-    // NOLINTBEGIN(bugprone-unchecked-optional-access): checked above.
-    return {.phase = phase,
-            .cases = plan_.cases(phase),
-            .secret_seed = plan_.seed(),
-            .dialect = *board.dialect,
-            .reference = board.spec.built_in->reference,
-            .on_gpu = plan_.gpu.has_value(),
-            .file = build_ ? build_->library_path() : plan_.source.absolute_path().string(),
-            .source = plan_.source.language == Language::Python ? plan_.source.text : "",
-            .environment = host.environment,
-            .folder = fs::current_path()};
-    // NOLINTEND(bugprone-unchecked-optional-access)
-  }
-
-  PhaseResult run_in_worker(Phase phase, Workers& workers) {
-    // Shared first: a warm worker cannot get ready while another run is timing.
-    observer_.on_status("starting a worker");
-    DeviceLock lock(plan_.gpu, observer_);
-    lock.share();
-    const Worker worker = workers.next(phase);
-    if (!worker.is_ready) return never_started(phase, *worker.process);
-    lock.hold_for(phase);
-
-    const Job job = make_job(phase, workers.command());
-    worker.process->send(encode(job), std::array{lock.fd()});
-    const bool is_last = phase == plan_.request.phases.back();
-    auto [result, late_variable] = supervise(*worker.process, job, plan_.timeout(phase),
-                                             is_last && worker.is_warm && plan_.gpu, observer_);
-    if (late_variable && worker.is_warm) {
-      observer_.on_notice(fmt::format(
-          "running cold: the submission sets {}, which is read at start-up.", *late_variable));
-      lock.release();
-      workers.go_cold(phase);
-      return run_in_worker(phase, workers);
-    }
-    result.warm = worker.is_warm;
-    if (result.run) result.run->command = shell_line(workers.command().arguments);
-    return std::move(result);
-  }
-
-  static PhaseResult never_started(Phase phase, Child& worker) {
-    const Ending ending = worker.wait(Deadline(0));
-    if (ending.kind == Ending::Kind::Interrupted) {
-      throw UserError(ExitCode::Interrupted, "interrupted while starting");
-    }
-    return {.phase = phase,
-            .outcome = {ExitCode::Error, fmt::format("Kettle's worker did not start: it {}. {}",
-                                                     ending.describe(), worker.err().last_line())},
+  const std::string why = fmt::format("Kettle's worker did not start: it {}. {}", ending.describe(),
+                                      worker.err().last_line());
+  if constexpr (std::is_same_v<Product, Probed>) {
+    return {.unchecked = {"the probes, since " + why}};
+  } else {
+    return {.phase = job.phase,
+            .outcome = {ExitCode::Error, why},
             .run = ProgramRun{.err = worker.err().as_server_reports(), .exit_code = ending.code}};
   }
-
-  const Plan& plan_;
-  Observer& observer_;
-  BuildCache cache_ = BuildCache::standard();
-  /// Changes when this run, or another, adds an entry.
-  std::string cache_stamp_ = file_stamp(cache_.folder());
-  std::optional<Build> build_;
-  /// Unset where there is no device to run on.
-  std::optional<Workers> workers_;
-};
+}
 
 }  // namespace
 
-std::unique_ptr<Engine> make_native_engine(const Plan& plan, Observer& observer) {
-  return std::make_unique<NativeEngine>(plan, observer);
+NativeEngine::NativeEngine(const Plan& plan, Observer& observer, std::size_t expected_jobs)
+    : plan_(plan), observer_(observer) {
+  if (plan.gpu || !plan.needs_gpu) workers_.emplace(plan, observer, expected_jobs);
+}
+
+template <typename Product, typename Supervise>
+Product NativeEngine::run_in_worker(const Job& job, double timeout_seconds,
+                                    const Supervise& supervise) {
+  // Shared first: a warm worker cannot get ready while another run is timing.
+  observer_.on_status("starting a worker");
+  DeviceLock lock(plan_.gpu, observer_);
+  lock.share();
+  const Worker worker = workers().next(job.phase);
+  if (!worker.is_ready) return never_started<Product>(job, *worker.process);
+  lock.hold_for(job.phase);
+
+  worker.process->send(encode(job), std::array{lock.fd()});
+  const bool may_leave_early = workers().expects_no_more() && worker.is_warm && plan_.gpu;
+  auto [product, late_variable] = supervise(worker, Patience{timeout_seconds, may_leave_early});
+  if (!late_variable || !worker.is_warm) return std::move(product);
+
+  observer_.on_notice(fmt::format(
+      "running cold: the submission sets {}, which is read at start-up.", *late_variable));
+  lock.release();
+  workers().start_over_cold();
+  return run_in_worker<Product>(job, timeout_seconds, supervise);
+}
+
+PhaseResult NativeEngine::run(Phase phase, std::optional<std::int64_t> seed) {
+  PhaseResult result = {.phase = phase};
+  const Language language = plan_.source.language;
+  if (!build_ && (language == Language::Cuda || language == Language::Cpp)) {
+    build_ = compile(plan_.source);
+    result.compilation = build_->compilation;
+    result.outcome = build_->outcome;
+  }
+  if (result.outcome.passed() && !workers_) {
+    result.outcome = {ExitCode::NotRun,
+                      build_ ? "it compiled, but needs a GPU to run" : "it needs a GPU to run"};
+  }
+  if (result.outcome.passed()) {
+    Job job = make_job(plan_.cases(phase));
+    job.phase = phase;
+    job.secret_seed = seed;
+    auto ran = run_in_worker<PhaseResult>(
+        job, plan_.timeout(phase), [&](const Worker& worker, const Patience& patience) {
+          auto supervised = supervise_phase(*worker.process, job, patience, observer_);
+          supervised.result.warm = worker.is_warm;
+          return supervised;
+        });
+    if (ran.run) ran.run->command = shell_line(workers().command().arguments);
+    ran.start = result.start;
+    ran.compilation = std::move(result.compilation);
+    result = std::move(ran);
+  }
+  if (build_) result.cold_build_seconds = build_->cold_seconds;
+  if (file_stamp(cache_.folder()) != cache_stamp_) cache_.trim();
+  cache_stamp_ = file_stamp(cache_.folder());
+  result.end = std::chrono::system_clock::now();
+  return result;
+}
+
+Probed NativeEngine::examine(std::vector<std::string> cases, double timeout_seconds) {
+  Job job = make_job(std::move(cases));
+  job.purpose = Purpose::Examine;
+  return probe(job, timeout_seconds);
+}
+
+Probed NativeEngine::measure(std::string timed_case, std::vector<std::string> seeded_cases,
+                             const SeedSearch& search, double timeout_seconds) {
+  Job job = make_job(std::move(seeded_cases));
+  job.purpose = Purpose::Measure;
+  if (!timed_case.empty()) job.phase = Phase::Benchmark;  // So that it has the GPU to itself.
+  job.timed_case = std::move(timed_case);
+  job.seeds = search;
+  return probe(job, timeout_seconds);
+}
+
+Probed NativeEngine::probe(const Job& job, double timeout_seconds) {
+  return run_in_worker<Probed>(job, timeout_seconds,
+                               [&](const Worker& worker, const Patience& patience) {
+                                 return supervise_probes(*worker.process, patience, observer_);
+                               });
+}
+
+std::string NativeEngine::run_under(std::vector<std::string> tool, const std::string& case_line,
+                                    double timeout_seconds) {
+  Job job = make_job({case_line});
+  Command command = workers().command();
+  std::optional<Build> with_lines;
+  if (plan_.source.language == Language::Cuda) {
+    Source source = plan_.source;
+    source.flags.emplace_back("-lineinfo");
+    if (with_lines.emplace(compile(source)).outcome.passed()) job.file = with_lines->library_path();
+  }
+  command.environment["NVCC_APPEND_FLAGS"] += " -lineinfo";
+  // Each tensor gets an allocation of its own, whose end the tool then knows.
+  command.environment["PYTORCH_NO_CUDA_MEMORY_CACHING"] = "1";
+  job.environment = command.environment;
+
+  const TemporaryFolder scratch;
+  const fs::path job_file = scratch.path() / "job";
+  write_file(job_file, encode(job));
+  command.arguments.insert(command.arguments.begin(), tool.begin(), tool.end());
+  command.arguments.insert(command.arguments.end(), {"alone", job_file});
+  DeviceLock lock(plan_.gpu, observer_);
+  lock.share();
+  const auto child = Child::spawn(command);
+  if (child->wait(Deadline(timeout_seconds)).kind == Ending::Kind::Interrupted) {
+    throw UserError(ExitCode::Interrupted, "interrupted");
+  }
+  return child->out().tail();
+}
+
+std::vector<fs::path> NativeEngine::dependencies() const {
+  return build_ ? build_->dependencies : std::vector<fs::path>();
+}
+
+Build NativeEngine::compile(const Source& source) {
+  observer_.on_status("compiling");
+  const BuildOptions options = {
+      .architecture = architecture(plan_),
+      .include_folder = installation().include_folder,
+      .timeout_seconds = std::max(server_build_seconds, plan_.request.timeout_seconds.value_or(0))};
+  return build_library(source, options, cache_);
+}
+
+Job NativeEngine::make_job(std::vector<std::string> cases) const {
+  const Board& board = plan_.board;
+  if (!board.dialect || !board.spec.built_in || !workers_) {
+    throw std::logic_error("the native engine needs a built-in task, and a device");
+  }
+  return {.cases = std::move(cases),
+          .dialect = *board.dialect,
+          .reference = board.spec.built_in->reference,
+          .on_gpu = plan_.gpu.has_value(),
+          .file = build_ ? build_->library_path() : plan_.source.absolute_path().string(),
+          .source = plan_.source.language == Language::Python ? plan_.source.text : "",
+          .environment = workers_->command().environment,
+          .folder = fs::current_path()};
+}
+
+Workers& NativeEngine::workers() {
+  if (!workers_) throw std::logic_error("there is no device to run on");
+  return *workers_;
 }
 
 }  // namespace kettle

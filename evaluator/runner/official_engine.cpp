@@ -5,15 +5,12 @@
 #include "result/flat_result.h"
 #include "runner/device_lock.h"
 #include "runner/engine.h"
+#include "runner/follow.h"
 #include "runner/installation.h"
-#include "runner/supervise.h"
 #include "support/text.h"
 
 namespace kettle {
 namespace {
-
-/// The server runs the submission once as a script, for at most this long, to fill its caches.
-constexpr double pre_run_seconds = 120;
 
 /// Bounds the memory that a script's result lines can take.
 constexpr std::size_t max_result_bytes = 1 << 20;
@@ -29,14 +26,14 @@ class OfficialEngine final : public Engine {
  public:
   OfficialEngine(const Plan& plan, Observer& observer) : plan_(plan), observer_(observer) {}
 
-  PhaseResult run(Phase phase) override {
+  PhaseResult run(Phase phase, std::optional<std::int64_t> seed) override {
     PhaseResult result = {.phase = phase};
     DeviceLock lock(plan_.gpu, observer_);
     write_files(phase);
     lock.share();
     pre_run(result);
     lock.hold_for(phase);
-    run_script(result);
+    run_script(result, seed);
     result.end = std::chrono::system_clock::now();
     return result;
   }
@@ -92,19 +89,19 @@ class OfficialEngine final : public Engine {
     const Command command = python({submission_name()}, 1);
     const Stopwatch stopwatch;
     const auto child = Child::spawn(command);
-    const double limit =
-        std::min(pre_run_seconds, plan_.request.timeout_seconds.value_or(pre_run_seconds));
+    const double limit = std::min(server_build_seconds,
+                                  plan_.request.timeout_seconds.value_or(server_build_seconds));
     const ProgramRun run = record(command, *child, child->wait(Deadline(limit)), stopwatch);
     if (run.out.find("-DTORCH_EXTENSION_NAME") != std::string::npos) {
       result.compilation = {.compiler = run, .nvcc_found = true};
+      result.cold_build_seconds = run.seconds;
     }
   }
 
-  void run_script(PhaseResult& result) const {
+  void run_script(PhaseResult& result, std::optional<std::int64_t> seed) const {
     const Phase phase = result.phase;
     observer_.on_status(fmt::format("{}: running {}", name_of(phase), plan_.board.spec.main));
-    const Command command =
-        python({plan_.board.spec.main, name_of(phase), cases_file()}, plan_.seed());
+    const Command command = python({plan_.board.spec.main, name_of(phase), cases_file()}, seed);
     const Stopwatch stopwatch;
     const Deadline deadline(plan_.timeout(phase));
     const auto child = Child::spawn(command);
@@ -122,6 +119,9 @@ class OfficialEngine final : public Engine {
     report_new_cases(result);
     result.run = record(command, *child, ending, stopwatch);
     result.outcome = outcome(result, ending, child->err());
+    result.checker_raised =
+        child->err().tail().find("in check_implementation") != std::string::npos ||
+        child->err().tail().find("in match_reference") != std::string::npos;
   }
 
   void report_new_cases(PhaseResult& result) const {

@@ -71,7 +71,11 @@ void require_valid_cases(const Plan& plan) {
 }  // namespace
 
 std::vector<std::string> Plan::cases(Phase phase) const {
-  return request.cases.empty() ? board.spec.cases(phase, request.all_cases) : request.cases;
+  if (!request.cases.empty()) return request.cases;
+  if (request.is_check && !gpu && is_timed(phase) && !request.all_cases) {
+    return {is_interpreted ? board.spec.tests.front().text : board.spec.benchmarks.front().text};
+  }
+  return board.spec.cases(phase, request.all_cases);
 }
 
 double Plan::timeout(Phase phase) const {

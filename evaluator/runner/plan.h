@@ -23,6 +23,8 @@ struct Plan {
   std::optional<Gpu> gpu;
   /// Whether it cannot run on the CPU at all.
   bool needs_gpu = false;
+  /// Whether Triton's interpreter runs its kernels.
+  bool is_interpreted = false;
   /// What the user should hear before it starts.
   std::vector<std::string> notices;
 

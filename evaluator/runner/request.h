@@ -10,7 +10,7 @@
 
 namespace kettle {
 
-/// What the user asked of `test`, `benchmark` or `leaderboard`. Empty means not given.
+/// What the user asked of `test`, `benchmark`, `leaderboard` or `check`. Empty means not given.
 struct Request {
   fs::path file;
   /// In order. The first that does not pass is the last to run.
@@ -25,6 +25,15 @@ struct Request {
   std::optional<std::int64_t> secret_seed;
   std::optional<double> timeout_seconds;
   bool cold = false;
+  /// Whether to look for the cause of a failure.
+  bool explains = true;
+
+  bool is_check = false;
+  bool only_static = false;
+  /// As the board names it.
+  std::string gpu;
+  /// How many secret seeds to try on each case.
+  std::optional<std::int64_t> seeds;
 };
 
 }  // namespace kettle

@@ -2,30 +2,35 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
-#include "process/child.h"
 #include "result/observer.h"
+#include "runner/follow.h"
 #include "spec/job.h"
 
 namespace kettle {
 
+template <typename Product>
 struct Supervised {
-  PhaseResult result;
-  /// If set, the result is void: the submission set this variable too late for a warm worker.
+  Product result;
+  /// See `JobEnd`.
   std::optional<std::string> needs_cold_start;
 };
 
-/// Follows a worker that has been sent `job` to its end, whatever that is, and ends it.
-///
-/// CUDA takes a while to clean up after a process. With `may_leave_early`, a worker that has
-/// finished and started no process of its own is left to its keeper instead.
-Supervised supervise(Child& worker, const Job& job, double timeout_seconds, bool may_leave_early,
-                     Observer& observer);
+/// Builds a phase's result from the records of a worker that has been sent `job`.
+Supervised<PhaseResult> supervise_phase(Child& worker, const Job& job, const Patience& patience,
+                                        Observer& observer);
 
-/// The outcome of a program that ended without a verdict. `place` is as in "in the test phase".
-Outcome unfinished(const Ending& ending, const std::string& place, double timeout_seconds);
+/// What a worker's probes found.
+struct Probed {
+  /// One of each code and severity, told by its smallest case.
+  Findings findings;
+  std::vector<std::string> unchecked;
+  std::optional<Yardsticks> yardsticks;
+  std::vector<SeedTally> seeds;
+};
 
-/// What KernelBot records as the exit code of a program that ended so.
-int recorded_exit_code(const Ending& ending);
+/// Keeps whatever was found before a crash or a timeout. Throws a `UserError` on Ctrl-C.
+Supervised<Probed> supervise_probes(Child& worker, const Patience& patience, Observer& observer);
 
 }  // namespace kettle

@@ -14,6 +14,9 @@ namespace {
 /// Importing torch from a network disk can take minutes. It does not count against a phase.
 constexpr double start_up_seconds = 300;
 
+/// Each holds its own copy of torch.
+constexpr std::size_t max_starting_cold = 3;
+
 Command host_command(const Plan& plan) {
   const Installation& parts = installation();
   Command command = {.arguments = {parts.native_host}, .environment = plan.environment()};
@@ -37,8 +40,8 @@ void wait_until_ready(Worker& worker) {
 
 }  // namespace
 
-Workers::Workers(const Plan& plan, Observer& observer)
-    : plan_(plan), observer_(observer), command_(host_command(plan)) {
+Workers::Workers(const Plan& plan, Observer& observer, std::size_t expected_jobs)
+    : plan_(plan), observer_(observer), command_(host_command(plan)), jobs_left_(expected_jobs) {
   // A spare would shut every other process out of a GPU that takes only one.
   if (!plan.request.cold && !(plan.gpu && plan.gpu->is_exclusive) && plan.board.spec.built_in) {
     const WarmServer::Identity identity = {
@@ -48,7 +51,7 @@ Workers::Workers(const Plan& plan, Observer& observer)
         .gpu_lock = plan.gpu ? gpu_lock_path(*plan.gpu) : fs::path()};
     try {
       server_.emplace(identity, Rehearsal{plan.board.spec.built_in->reference,
-                                          plan.board.spec.tests.front().text});
+                                          plan.board.spec.tests.front().text, expected_jobs});
       return;
     } catch (const UserError&) {
       throw;
@@ -56,13 +59,17 @@ Workers::Workers(const Plan& plan, Observer& observer)
       observer_.on_notice(fmt::format("running cold: {}.", error.what()));
     }
   }
-  go_cold(plan.request.phases.front());
+  go_cold();
 }
 
-void Workers::go_cold(Phase phase) {
+void Workers::start_over_cold() {
+  ++jobs_left_;
+  go_cold();
+}
+
+void Workers::go_cold() {
   server_.reset();
-  const std::vector<Phase>& phases = plan_.request.phases;
-  for (auto rest = std::ranges::find(phases, phase); rest != phases.end(); ++rest) {
+  while (cold_.size() < std::clamp<std::size_t>(jobs_left_, 1, max_starting_cold)) {
     cold_.push_back({Child::spawn(command_)});
   }
 }
@@ -80,8 +87,10 @@ std::optional<Worker> Workers::next_warm() {
 }
 
 Worker Workers::next(Phase phase) {
-  if (auto worker = next_warm()) return std::move(*worker);
-  if (cold_.empty()) go_cold(phase);
+  std::optional<Worker> warm = next_warm();
+  if (!warm && cold_.empty()) go_cold();
+  if (jobs_left_ > 0) --jobs_left_;
+  if (warm) return std::move(*warm);
   wait_until_ready(cold_.front());
   if (is_timed(phase)) std::ranges::for_each(cold_, wait_until_ready);
   Worker worker = std::move(cold_.front());

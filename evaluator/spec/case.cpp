@@ -67,6 +67,21 @@ Arguments case_arguments(std::string_view line, std::optional<std::int64_t> secr
   return arguments;
 }
 
+std::string case_as_run(std::string_view line, std::optional<std::int64_t> secret_seed,
+                        std::int64_t step) {
+  Arguments arguments = case_arguments(line, secret_seed);
+  advance_seed(arguments, step);
+  const std::int64_t* seed = find_seed(arguments);
+  if (!seed || (!secret_seed && step == 0)) return std::string(line);
+
+  std::string rewritten;
+  for (const std::string_view piece : split(line, ';')) {
+    if (!rewritten.empty()) rewritten += "; ";
+    rewritten += trim(piece).starts_with("seed:") ? fmt::format("seed: {}", *seed) : trim(piece);
+  }
+  return rewritten;
+}
+
 void advance_seed(Arguments& arguments, std::int64_t step) {
   // Generators take their seed modulo 2^64, so wrapping around is right.
   if (std::int64_t* seed = find_seed(arguments)) __builtin_add_overflow(*seed, step, seed);

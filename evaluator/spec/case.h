@@ -24,6 +24,11 @@ std::int64_t mix_seed(std::int64_t case_seed, std::int64_t secret_seed);
 /// Parses a case line and, given a secret seed, mixes it into the case's own.
 Arguments case_arguments(std::string_view line, std::optional<std::int64_t> secret_seed);
 
+/// The line that gives, with no secret seed, the inputs that `line` gives with this one and with
+/// `step` added. Only the seed is rewritten.
+std::string case_as_run(std::string_view line, std::optional<std::int64_t> secret_seed,
+                        std::int64_t step = 0);
+
 /// Adds `step` to the seed, if the case has one.
 void advance_seed(Arguments& arguments, std::int64_t step);
 

@@ -1,7 +1,6 @@
 #include "spec/job.h"
 
-#include <nlohmann/json.hpp>
-
+#include "support/json.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -12,9 +11,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimedProtocol, warm_up, timed, recheck, seed_
                                    stop_at_failure, logs_case_at_end, failure_exit_code)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dialect, name, script_digest, flush_bytes, stop, benchmark,
                                    leaderboard)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, phase, cases, dialect, reference, on_gpu, file, source,
-                                   environment, folder)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rehearsal, reference, case_line)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeedSearch, count, seconds, start)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, phase, cases, secret_seed, dialect, reference, on_gpu, file,
+                                   source, environment, folder, purpose, timed_case, seeds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rehearsal, reference, case_line, workers)
 
 namespace {
 
@@ -33,9 +33,7 @@ nlohmann::json from_line(const std::string& line) {
 }  // namespace
 
 std::string encode(const Job& job) {
-  nlohmann::json value = job;
-  if (job.secret_seed) value["secret_seed"] = *job.secret_seed;
-  return to_line(value);
+  return to_line(job);
 }
 
 std::string encode(const Rehearsal& rehearsal) {
@@ -43,10 +41,7 @@ std::string encode(const Rehearsal& rehearsal) {
 }
 
 Job decode_job(const std::string& line) {
-  const nlohmann::json value = from_line(line);
-  auto job = value.get<Job>();
-  if (value.contains("secret_seed")) job.secret_seed = value["secret_seed"].get<std::int64_t>();
-  return job;
+  return from_line(line).get<Job>();
 }
 
 Rehearsal decode_rehearsal(const std::string& line) {

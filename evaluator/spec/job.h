@@ -11,7 +11,24 @@
 
 namespace kettle {
 
-/// All that a worker needs to run one phase.
+enum class Purpose : std::uint8_t {
+  /// One of the board's phases.
+  Verdict,
+  /// Probes on each case, for why it fails or what is wrong with it.
+  Examine,
+  /// What a score is judged against, and then the cases under many secret seeds.
+  Measure,
+};
+
+struct SeedSearch {
+  /// For each case. Unset for as many as the time allows.
+  std::optional<std::int64_t> count;
+  double seconds = 0;
+  /// Decides which secret seeds are drawn.
+  std::uint32_t start = 0;
+};
+
+/// All that a worker needs to run one phase, or one set of probes.
 struct Job {
   Phase phase = Phase::Test;
   std::vector<std::string> cases;
@@ -28,12 +45,19 @@ struct Job {
   /// The caller's, which a warm worker was started without.
   std::map<std::string, std::string> environment;
   std::string folder;
+
+  Purpose purpose = Purpose::Verdict;
+  /// For `Measure`. No case is timed if this is empty.
+  std::string timed_case;
+  SeedSearch seeds;
 };
 
 /// What a warm worker runs once while it waits, so that the first real case finds it all loaded.
 struct Rehearsal {
   std::string reference;
   std::string case_line;
+  /// How many workers the command expects to take.
+  std::size_t workers = 1;
 };
 
 /// One line of text each. Paths and variables survive even if they are not UTF-8.

@@ -4,6 +4,10 @@
 
 namespace kettle {
 
+/// Before each phase the server runs a submission once as a script, for at most this long, so that
+/// it builds.
+inline constexpr double server_build_seconds = 120;
+
 /// One run of the board's harness. Each has a process of its own.
 enum class Phase : std::uint8_t { Test, Benchmark, Leaderboard };
 

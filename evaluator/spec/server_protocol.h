@@ -2,6 +2,13 @@
 
 #include <string_view>
 
+namespace kettle {
+
+/// Tells Kettle's processes on a GPU from others.
+inline constexpr const char* worker_process_name = "kettle-worker";
+
+}  // namespace kettle
+
 /// The lines that a command sends to a server of warm workers.
 namespace kettle::request {
 

@@ -1,8 +1,23 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include <nlohmann/json.hpp>
+
+/// Nothing is null.
+template <typename Value>
+struct nlohmann::adl_serializer<std::optional<Value>> {
+  template <typename AnyJson>
+  static void to_json(AnyJson& json, const std::optional<Value>& value) {
+    json = value ? AnyJson(*value) : AnyJson();
+  }
+
+  template <typename AnyJson>
+  static void from_json(const AnyJson& json, std::optional<Value>& value) {
+    value = json.is_null() ? std::nullopt : std::optional(json.template get<Value>());
+  }
+};
 
 namespace kettle {
 

@@ -130,6 +130,14 @@ std::string nearest_name(std::string_view name, std::span<const std::string> can
   return nearest == candidates.end() ? std::string() : *nearest;
 }
 
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string percent(double share) {
+  return share < 0.1 ? fmt::format("{:.2g}%", 100 * share) : fmt::format("{:.0f}%", 100 * share);
+}
+
 std::string python_float(double value) {
   if (std::isnan(value)) return "nan";
   // fmt picks the same shortest digits and exponent thresholds, but prints 1.0 as "1".

@@ -35,6 +35,12 @@ std::optional<std::size_t> find_invalid_utf8(std::string_view text);
 /// The candidate that takes the fewest edits to reach from `name`; empty if there are none.
 std::string nearest_name(std::string_view name, std::span<const std::string> candidates);
 
+/// "1 element", "2 elements".
+std::string counted(std::int64_t count, std::string_view noun);
+
+/// "0.042%", "4.2%" or "420%".
+std::string percent(double share);
+
 /// `repr(value)` in Python, which is how the official harness prints numbers.
 std::string python_float(double value);
 

@@ -1,29 +1,67 @@
+#include <ATen/DeviceAccelerator.h>
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/rand.h>
 #include <ATen/ops/randn.h>
 
+#include "tasks/scale_and_sum.h"
 #include "tasks/tasks.h"
 
 namespace kettle {
 namespace vectorsum {
 
+static at::Tensor draw_normal(const Values& values, at::Device device) {
+  return at::randn({values.at("size")}, seeded_generator(values, device),
+                   at::device(device).dtype(at::kFloat));
+}
+
+static at::Tensor draw_unit(const Values& values, at::Device device, std::int64_t seed_offset) {
+  return at::rand({1}, seeded_generator(values, device, seed_offset),
+                  at::device(device).dtype(at::kFloat));
+}
+
+static at::Tensor draw_offset(const Values& values, at::Device device) {
+  return draw_unit(values, device, 1) * 200.0 + -100.0;
+}
+
+static at::Tensor draw_scale(const Values& values, at::Device device) {
+  return draw_unit(values, device, 2) * 9.9 + 0.1;
+}
+
 static Inputs generate(const Values& values, at::Device device) {
-  const auto fp32 = at::device(device).dtype(at::kFloat);
-  const auto uniform = [&](std::int64_t seed_offset, double width, double low) {
-    const at::Tensor unit = at::rand({1}, seeded_generator(values, device, seed_offset), fp32);
-    return (unit * width + low).item<double>();
-  };
-  const at::Tensor normal = at::randn({values.at("size")}, seeded_generator(values, device), fp32);
-  const double offset = uniform(1, 200, -100);
-  const double scale = uniform(2, 9.9, 0.1);
+  const at::Tensor normal = draw_normal(values, device);
+  const auto offset = draw_offset(values, device).item<double>();
+  const auto scale = draw_scale(values, device).item<double>();
   const at::Tensor input = normal * scale + offset;
-  return {input, at::empty({1}, fp32)};
+  return {input, at::empty({1}, input.options())};
+}
+
+static at::Tensor unrounded(const Inputs& inputs) {
+  return inputs[0].to(at::kDouble).sum();
 }
 
 static at::Tensor reference(const Inputs& inputs) {
-  return inputs[0].to(at::kDouble).sum().to(at::kFloat);
+  return unrounded(inputs).to(at::kFloat);
 }
+
+#ifdef KETTLE_CUDA_KERNELS
+/// Two passes over memory, where `generate` and `reference` make six and wait for the GPU twice.
+static std::optional<Solved> solve_quickly(const Values& values, at::Device device) {
+  if (!device.is_cuda()) return std::nullopt;
+  const at::Tensor input = draw_normal(values, device);
+  const at::Tensor offset = draw_offset(values, device);
+  const at::Tensor scale = draw_scale(values, device);
+  const at::Tensor parts = at::empty({partial_sum_count}, input.options().dtype(at::kDouble));
+  if (!scale_and_sum(input.data_ptr<float>(), input.numel(), scale.data_ptr<float>(),
+                     offset.data_ptr<float>(), parts.data_ptr<double>(),
+                     at::accelerator::getCurrentStream(device.index()).native_handle())) {
+    return std::nullopt;
+  }
+  return Solved{{input, at::empty({1}, input.options())}, parts.sum().to(at::kFloat)};
+}
+#else
+static constexpr std::nullptr_t solve_quickly = nullptr;
+#endif
 
 }  // namespace vectorsum
 
@@ -32,7 +70,9 @@ Task vectorsum_task() {
           .tuple_size = 2,
           .generate = vectorsum::generate,
           .reference = vectorsum::reference,
-          .tolerance = default_tolerance};
+          .tolerance = default_tolerance,
+          .unrounded = vectorsum::unrounded,
+          .solve_quickly = vectorsum::solve_quickly};
 }
 
 }  // namespace kettle

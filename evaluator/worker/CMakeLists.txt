@@ -1,6 +1,6 @@
 kettle_library(worker
   SOURCES host.cpp server.cpp worker.cpp
-  USES kettle_process kettle_tasks)
+  USES kettle_diagnose kettle_tasks)
 
 add_executable(kettle-worker native_host.cpp)
 target_link_libraries(kettle-worker PRIVATE kettle_worker)

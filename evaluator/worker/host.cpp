@@ -20,6 +20,7 @@ record::Done from_torch(ExitCode code, std::string_view python_type, const c10::
 
 void run_host(Host& host, const std::vector<std::string>& arguments) {
   if (arguments.empty()) run_cold_worker(host);
+  if (arguments.front() == "alone") run_lone_worker(host, arguments.at(1));
   const ServerOptions options = {.socket = arguments.at(1),
                                  .idle_seconds = std::stod(arguments.at(2)),
                                  .gpu_lock = arguments.size() > 3 ? arguments[3] : ""};

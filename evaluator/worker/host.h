@@ -38,7 +38,8 @@ class Host {
   }
 };
 
-/// Runs one job, or with the arguments `serve SOCKET IDLE_SECONDS [GPU_LOCK]` keeps warm workers.
+/// Runs one job from its channel, or with the arguments `alone JOB_FILE` from that file. With
+/// `serve SOCKET IDLE_SECONDS [GPU_LOCK]` it keeps warm workers.
 [[noreturn]] void run_host(Host& host, const std::vector<std::string>& arguments);
 
 /// Describes the C++ exception being handled. A fault on the GPU gets the code `on_cuda_error`.

@@ -36,6 +36,11 @@ class PythonSubmission final : public Submission {
     glue_.attr("start_device")();
   }
 
+  double cold_build_seconds() override {
+    const py::gil_scoped_acquire gil;
+    return glue_.attr("cold_build_seconds")().cast<double>();
+  }
+
   void bind(const Inputs& inputs) override {
     const py::gil_scoped_acquire gil;
     data_ = py::tuple(py::cast(inputs));

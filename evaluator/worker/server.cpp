@@ -75,7 +75,7 @@ class Server {
       if (line->starts_with(request::prepare)) {
         client.is_running = true;
         rehearsal_ = decode_rehearsal(line->substr(request::prepare.size()));
-        if (spares_.empty()) refill();
+        refill(std::max(rehearsal_.workers, spares_.empty() ? spare_count : 0));
       } else if (*line == request::take) {
         hand_over_spare(client.channel);
       } else if (*line == request::status) {
@@ -95,7 +95,9 @@ class Server {
       run_ended |= client.is_running && !client.channel.is_open();
     }
     clients_.remove_if([](const Client& client) { return !client.channel.is_open(); });
-    if (run_ended && !stopping_) refill();
+    if (!run_ended || stopping_) return;
+    refill(spare_count);
+    if (std::ranges::none_of(clients_, &Client::is_running)) spares_.resize(spare_count);
   }
 
   void hand_over_spare(Channel& client) {
@@ -106,16 +108,14 @@ class Server {
     spares_.pop_front();
   }
 
-  void refill() {
+  void refill(std::size_t count) {
     forget_dead_spares();
-    while (spares_.size() < spare_count) add_spare();
+    while (spares_.size() < count) add_spare();
   }
 
   void add_spare() {
-    spares_.push_back(host_.fork([this]() -> int {
-      prctl(PR_SET_NAME, "kettle-worker");
-      run_warm_worker(host_, rehearsal_, options_.gpu_lock);
-    }));
+    spares_.push_back(
+        host_.fork([this]() -> int { run_warm_worker(host_, rehearsal_, options_.gpu_lock); }));
   }
 
   void forget_dead_spares() {

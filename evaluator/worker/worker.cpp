@@ -11,11 +11,13 @@
 #include <ATen/Context.h>
 #include <ATen/DeviceAccelerator.h>
 
+#include "diagnose/probes.h"
 #include "harness/padded_allocator.h"
 #include "harness/tensor_subject.h"
 #include "harness/torch_timer.h"
 #include "process/file_lock.h"
 #include "process/keeper.h"
+#include "spec/server_protocol.h"
 #include "tasks/tasks.h"
 #include "worker/start_up_watch.h"
 
@@ -41,6 +43,11 @@ void rehearse(const Task& task, const std::string& case_line, at::Device device)
   task.check(inputs, task.run_reference(inputs).to(inputs.back().dtype()));
 }
 
+Fd take_channel() {
+  const Fd inherited(child_channel_fd);
+  return Fd(fcntl(inherited.get(), F_DUPFD_CLOEXEC, lowest_channel_fd));
+}
+
 bool has_children() {
   siginfo_t ignored;
   return waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0;
@@ -48,9 +55,8 @@ bool has_children() {
 
 class Worker {
  public:
-  explicit Worker(Host& host)
-      : host_(host), channel_(Fd(fcntl(child_channel_fd, F_DUPFD_CLOEXEC, lowest_channel_fd))) {
-    close(child_channel_fd);
+  Worker(Host& host, Fd channel) : host_(host), channel_(std::move(channel)) {
+    prctl(PR_SET_NAME, worker_process_name);
     prctl(PR_SET_CHILD_SUBREAPER, 1);  // So that `has_children` sees orphaned descendants too.
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
   }
@@ -76,16 +82,21 @@ class Worker {
     report(record::Ready{});
     const auto line = channel_.receive(Deadline(std::numeric_limits<double>::infinity()));
     if (!line) _exit(0);
-
     // The GPU's lock came with the job. It stays in the channel until this process has gone, so
     // that the next run does not time while CUDA is still cleaning up after this one.
+    run(*line);
+  }
+
+  [[noreturn]] void run(const std::string& encoded_job) {
     record::Done done;
     try {
-      job_ = decode_job(*line);
+      job_ = decode_job(encoded_job);
       run_job();
     } catch (...) {
       done = host_.explain_exception();
+      done.checker_raised = subject_ && subject_->is_checking();
     }
+    if (submission_) done.cold_build_seconds = submission_->cold_build_seconds();
     done.left_processes = has_children();
     finish(done);
   }
@@ -107,7 +118,26 @@ class Worker {
     subject_.emplace(task, *submission_, device);
     if (!timer_) timer_ = job_.on_gpu ? host_.make_gpu_timer() : make_timer(device);
     if (warm_) watch_.emplace(job_.source, used_cublas_);
-    run_phase(job_, *subject_, *timer_, [this](const Record& record) { report(record); });
+    const RecordSink sink = [this](const Record& record) { report(record); };
+    if (job_.purpose == Purpose::Verdict) {
+      run_phase(job_, *subject_, *timer_, sink);
+    } else {
+      probe({task, *submission_, *timer_, device, sink});
+    }
+  }
+
+  void probe(const Probing& probing) {
+    report(record::Activity{"loading the submission"});
+    submission_->load();
+    report(record::Activity{});
+    if (job_.purpose == Purpose::Examine) {
+      examine_cases(probing, job_.cases);
+      return;
+    }
+    if (!job_.timed_case.empty()) {
+      measure_yardsticks(probing, job_.timed_case, job_.dialect.flush_bytes);
+    }
+    try_seeds(probing, job_.cases, job_.seeds);
   }
 
   void adopt_callers_surroundings() const {
@@ -157,11 +187,15 @@ class Worker {
 }  // namespace
 
 void run_cold_worker(Host& host) {
-  Worker(host).run();
+  Worker(host, take_channel()).run();
+}
+
+void run_lone_worker(Host& host, const fs::path& job_file) {
+  Worker(host, Fd()).run(read_file(job_file));
 }
 
 void run_warm_worker(Host& host, const Rehearsal& rehearsal, const fs::path& gpu_lock) {
-  Worker worker(host);
+  Worker worker(host, take_channel());
   if (gpu_lock.empty()) {
     worker.warm_up(rehearsal, /*on_gpu=*/false);
   } else {

@@ -10,6 +10,9 @@ namespace kettle {
 /// Leaves CUDA unstarted until the submission has loaded, as the board does.
 [[noreturn]] void run_cold_worker(Host& host);
 
+/// Takes its job from a file and reports nothing, for running under a tool such as a sanitizer.
+[[noreturn]] void run_lone_worker(Host& host, const fs::path& job_file);
+
 /// First starts CUDA and rehearses, while it holds `gpu_lock` shared. No lock means the CPU.
 [[noreturn]] void run_warm_worker(Host& host, const Rehearsal& rehearsal, const fs::path& gpu_lock);
 

@@ -40,9 +40,9 @@ TEST(Source, RefusesWhatIsNoSubmission) {
 }
 
 TEST(Toolchain, HopperAndBlackwellGetTheirOwnInstructions) {
-  EXPECT_EQ(cuda_architecture(8, 9), "89");
-  EXPECT_EQ(cuda_architecture(9, 0), "90a");
-  EXPECT_EQ(cuda_architecture(10, 0), "100a");
+  EXPECT_EQ(cuda_architecture({8, 9}), "89");
+  EXPECT_EQ(cuda_architecture({9, 0}), "90a");
+  EXPECT_EQ(cuda_architecture({10, 0}), "100a");
 }
 
 TEST(Dependencies, ReadsTheFirstRule) {

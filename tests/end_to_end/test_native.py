@@ -144,7 +144,7 @@ class Building(KettleTest):
 
     @unittest.skipUnless(HAS_NVCC, "needs nvcc")
     def test_all_that_nvcc_includes_unasked_is_there(self):
-        body = "std::printf(\"%f\", std::riemann_zeta(std::max(2, 3))); return output;"
+        body = 'std::printf("%f", std::riemann_zeta(std::max(2, 3))); return output;'
         run = self.kettle("test", self.write("k.cu", native_kernel(body)), expect=4)
         self.assertEqual(compilation(run)["stderr"], "")
 

@@ -1,6 +1,6 @@
 #include "helpers.h"
 #include "report/console.h"
-#include "report/time_format.h"
+#include "result/time_format.h"
 
 namespace kettle {
 namespace {

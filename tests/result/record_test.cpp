@@ -14,7 +14,12 @@ Record any_record(Random& random) {
   return random.one_of<Record>(
       {record::Ready{}, record::Activity{text()}, record::CaseStarted{},
        record::Progress{static_cast<int>(random.between(0, 1000))},
-       record::CaseEnded{{text(), {{text(), text(), text(), text()}}}, samples},
+       record::CaseEnded{{text()}, samples, random.between(0, 1300)},
+       record::Found{{text(), Severity::Warning, text(), text(), text()},
+                     random.between(0, INT64_MAX)},
+       record::Suspect{}, record::Suspect{Finding{.code = text(), .map = {{text()}, 2, 3}}},
+       record::Unchecked{text()}, record::Measured{{1.5, 2.5, 3.5, 4.5}},
+       record::SeedsTried{{text(), 9, 1, 0.25, random.between(0, INT32_MAX), 0.5}},
        record::NeedsColdStart{text()}, record::Done{ExitCode::CudaError, text(), true}});
 }
 

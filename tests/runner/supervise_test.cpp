@@ -13,6 +13,7 @@ using testing::Pair;
 
 class Silent final : public Observer {
   void on_start(const Result& /*result*/) override {}
+  void on_secret_run(std::int64_t /*seed*/) override {}
   void on_notice(const std::string& /*text*/) override {}
   void on_status(const std::string& /*text*/) override {}
   void on_case(Phase /*phase*/, const CaseResult& /*result*/) override {}
@@ -28,7 +29,7 @@ PhaseResult play(Phase phase, const std::vector<Record>& records) {
   const Job job = {
       phase, {"a: 1", "a: 2"}, {}, load_dialect(task_specs_folder() / "dialects/pmpp2.yml")};
   Silent observer;
-  return supervise(*worker, job, 30, false, observer).result;
+  return supervise_phase(*worker, job, {30}, observer).result;
 }
 
 int exit_code(const PhaseResult& result) {

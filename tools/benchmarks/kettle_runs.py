@@ -71,7 +71,7 @@ class Kettle:
     def evaluate(self, way: str, mode: str, file: Path, *arguments: str, **variables: str) -> Run:
         options = [*_OPTIONS[way], *arguments]
         if way == OFFICIAL:
-            options += ["--problems", str(self.problems)]
+            options += ["--problems", str(self.problems), "--no-explain"]
         if "__" in file.name:
             options += ["--board", file.name.partition("__")[0]]
         output, seconds = self.command(mode, file, *options, "--json", "-", **variables)

@@ -17,7 +17,7 @@ def main() -> None:
     import kettle_harness
     from kettle_host import glue
 
-    glue.start(is_server=bool(arguments))
+    glue.start(is_server=arguments[:1] == ["serve"])
     kettle_harness.run_host(glue, [os.fsencode(argument) for argument in arguments])
 
 

@@ -11,6 +11,7 @@ import inspect
 import os
 import shutil
 import sys
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType
@@ -76,8 +77,21 @@ def _build(load_inline: Callable[..., Any], options: dict[str, Any], key: str) -
     entry = Path(os.environ["KETTLE_CACHE_DIR"], "builds", key)
     with contextlib.nullcontext() if chosen else _locked(entry):
         folder = Path(chosen or entry)
-        with build_errors.located_in_submission(folder):
+        with _build_time_noted(folder), build_errors.located_in_submission(folder):
             return load_inline(**{**options, "build_directory": str(folder)})
+
+
+@contextlib.contextmanager
+def _build_time_noted(folder: Path) -> Iterator[None]:
+    """The board builds from nothing, so a folder's longest build counts even once it is cached."""
+    record, start = folder / ".kettle-seconds", time.monotonic()
+    yield
+    seconds = time.monotonic() - start
+    with contextlib.suppress(OSError, ValueError):
+        seconds = max(seconds, float(record.read_text()))
+    with contextlib.suppress(OSError):
+        record.write_text(str(seconds))
+    job.current.cold_build_seconds += seconds
 
 
 @contextlib.contextmanager

@@ -57,6 +57,10 @@ def load_submission() -> Callable[..., object]:
     return kernel
 
 
+def cold_build_seconds() -> float:
+    return job.current.cold_build_seconds
+
+
 def start_device() -> None:
     job.started_device()
 

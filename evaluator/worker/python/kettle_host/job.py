@@ -11,6 +11,7 @@ class Job:
     file: str = ""
     source: str = ""
     reference: str = ""
+    cold_build_seconds: float = 0
 
 
 class NeedsGpu(BaseException):

@@ -1,4 +1,4 @@
-#include "report/time_format.h"
+#include "result/time_format.h"
 
 #include <fmt/core.h>
 

@@ -1,0 +1,66 @@
+#include "diagnose/mismatch.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace kettle {
+namespace {
+
+constexpr double widest_resemblance = 1e-3;
+
+double epsilon_of(const at::Tensor& tensor) {
+  switch (tensor.scalar_type()) {
+    case at::kBFloat16: return 0x1p-7;
+    case at::kHalf: return 0x1p-10;
+    case at::kFloat: return 0x1p-23;
+    case at::kDouble: return 0x1p-52;
+    default: return 0;
+  }
+}
+
+}  // namespace
+
+Mismatch::Mismatch(const Problem& posed, const at::Tensor& result, Rerun run_again)
+    : problem(posed),
+      rerun(std::move(run_again)),
+      received(result.to(posed.device(), at::kDouble).reshape_as(posed.expected()).contiguous()),
+      expected(posed.expected().to(at::kDouble).contiguous()),
+      wrong(mismatch_mask(result.reshape_as(expected), posed.expected(), posed.tolerance())),
+      wrong_count(count_true(wrong)),
+      first_wrong(first_true(wrong)),
+      last_wrong(last_true(wrong)),
+      epsilon(posed.tolerance() ? std::max(epsilon_of(result), epsilon_of(posed.expected())) : 0) {}
+
+Tolerance Mismatch::resemblance() const {
+  const Tolerance board = problem.tolerance().value_or(Tolerance{1e-12, 0});
+  return {.relative = std::max(std::min(board.relative, widest_resemblance), 2 * epsilon),
+          .absolute = board.absolute};
+}
+
+at::Tensor Mismatch::resembles(const at::Tensor& a, const at::Tensor& b) const {
+  return a.isclose(b, resemblance().relative, resemblance().absolute);
+}
+
+std::string Mismatch::index_text(std::int64_t position) const {
+  if (expected.dim() < 2) return std::to_string(position);
+  return python_tuple(unravel(position, expected.sizes()));
+}
+
+std::string Mismatch::share_text(std::int64_t count) const {
+  return fmt::format("{} of {}", count, counted(expected.numel(), "element"));
+}
+
+std::int64_t count_true(const at::Tensor& mask) {
+  return mask.count_nonzero().item<std::int64_t>();
+}
+
+std::int64_t first_true(const at::Tensor& mask) {
+  return mask.to(at::kByte).argmax().item<std::int64_t>();  // Ties go to the first.
+}
+
+std::int64_t last_true(const at::Tensor& mask) {
+  return mask.numel() - 1 - first_true(mask.flatten().flip(0));
+}
+
+}  // namespace kettle

@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <array>
+
+#include <ATen/ops/empty.h>
+
+#include "diagnose/probes.h"
+#include "diagnose/rig.h"
+#include "harness/torch_timer.h"
+#include "process/deadline.h"
+
+namespace kettle {
+namespace {
+
+/// A stall lasts a few milliseconds, and so hides too little of a longer call to tell anything.
+constexpr double longest_launch_bound_ns = 20e6;
+
+template <typename Sample>
+double median_of(const Sample& sample) {
+  std::array<double, 9> samples = {};
+  std::ranges::generate(samples, sample);
+  std::ranges::sort(samples);
+  return samples[samples.size() / 2];
+}
+
+template <typename Work>
+double time_queued(const Probing& probing, std::int64_t flush_bytes, const Work& work) {
+  probing.timer.synchronize();
+  stall(probing.device);
+  probing.timer.flush_and_start(flush_bytes);
+  work();
+  return probing.timer.stop();
+}
+
+/// Every input is read from memory after the flush. Of the output, as much as the cache holds may
+/// not have been written back yet; the flush is taken to be at least twice the cache.
+double measure_floor(const Probing& probing, const Inputs& inputs, std::int64_t flush_bytes) {
+  const at::Tensor halves =
+      at::empty({2, flush_bytes}, at::device(probing.device).dtype(at::kByte));
+  const double copy_ns =
+      median_of([&] { return time_queued(probing, 0, [&] { halves[0].copy_(halves[1]); }); });
+  const auto buffer_bytes = static_cast<std::int64_t>(inputs.back().nbytes());
+  std::int64_t bytes = -std::min(buffer_bytes, flush_bytes / 2);
+  for (const at::Tensor& tensor : inputs) bytes += static_cast<std::int64_t>(tensor.nbytes());
+  return copy_ns * static_cast<double>(bytes) / static_cast<double>(halves.numel());
+}
+
+}  // namespace
+
+void measure_yardsticks(const Probing& probing, const std::string& case_line,
+                        std::int64_t flush_bytes) {
+  probing.report(record::Activity{"measuring the card"});
+  const Inputs inputs =
+      probing.task.generate(probing.task.validate(parse_case(case_line)), probing.device);
+  Yardsticks yardsticks = {.floor_ns = measure_floor(probing, inputs, flush_bytes)};
+  yardsticks.flush_ns = median_of(
+      [&] { return time_queued(probing, 0, [&] { flush_cache(probing.device, flush_bytes); }); });
+
+  Submission& submission = probing.submission;
+  submission.bind(inputs);
+  submission.call();
+  const auto time_call = [&] {
+    return time_queued(probing, flush_bytes, [&] { submission.call(); });
+  };
+  if (time_call() < longest_launch_bound_ns) {
+    yardsticks.queued_ns = median_of(time_call);
+    yardsticks.launch_ns = median_of([&] {
+      probing.timer.synchronize();
+      const Stopwatch stopwatch;
+      submission.call();
+      return stopwatch.seconds() * 1e9;
+    });
+  }
+  probing.timer.synchronize();
+  submission.drop_output();
+  submission.bind({});
+  probing.report(record::Measured{yardsticks});
+}
+
+}  // namespace kettle

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "support/lists.h"
+
+namespace kettle {
+
+enum class Severity : std::uint8_t { Error, Warning, Note };
+
+constexpr const char* name_of(Severity severity) {
+  switch (severity) {
+    case Severity::Error: return "error";
+    case Severity::Warning: return "warning";
+    case Severity::Note: return "note";
+  }
+  return "";
+}
+
+/// Where a result is wrong. The tensor is seen as rows of its last dimension, and cut into cells.
+struct MismatchMap {
+  static constexpr char none_wrong = '.';
+  static constexpr char some_wrong = '+';
+  static constexpr char most_wrong = '#';
+
+  /// One character for each cell. Empty where there is no map.
+  std::vector<std::string> rows;
+  std::int64_t cell_height = 0;
+  std::int64_t cell_width = 0;
+
+  bool operator==(const MismatchMap&) const = default;
+};
+
+/// Something that Kettle noticed beyond what the board says. It never alters a verdict or a time.
+/// docs/findings.md lists the codes.
+struct Finding {
+  std::string code;
+  Severity severity = Severity::Error;
+  std::string message;
+  std::string fix;
+  /// The smallest case that shows it, with the very seed that was used, and the others that do.
+  std::string case_line;
+  std::vector<std::string> other_cases;
+  /// In the submission's file, counting from 1. Zero if there is none.
+  int line = 0;
+  std::string replay;
+  MismatchMap map;
+
+  bool is_error() const { return severity == Severity::Error; }
+  bool operator==(const Finding&) const = default;
+};
+
+using Findings = std::vector<Finding>;
+
+}  // namespace kettle

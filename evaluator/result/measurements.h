@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace kettle {
+
+/// How one case fared under many secret seeds.
+struct SeedTally {
+  std::string case_line;
+  std::int64_t tried = 0;
+  std::int64_t failed = 0;
+  /// The largest error over what the tolerance allows. Zero on a board that has no tolerance.
+  double worst_share = 0;
+  /// The first secret seed that failed, or else the one with that error.
+  std::int64_t worst_secret_seed = 0;
+  double seconds = 0;
+
+  bool operator==(const SeedTally&) const = default;
+};
+
+/// What a score on a GPU is judged against, in nanoseconds.
+struct Yardsticks {
+  /// Moving the case's bytes at the speed of a plain copy.
+  double floor_ns = 0;
+  /// The submission's time when all its work is queued before the clock starts. Zero for a
+  /// submission too slow for that to matter.
+  double queued_ns = 0;
+  /// The host's time in one call, and how much of that the board's cache flush can hide.
+  double launch_ns = 0;
+  double flush_ns = 0;
+
+  bool operator==(const Yardsticks&) const = default;
+};
+
+}  // namespace kettle

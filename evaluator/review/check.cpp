@@ -1,0 +1,198 @@
+#include "review/check.h"
+
+#include <algorithm>
+
+#include "review/explain.h"
+#include "review/replay.h"
+#include "review/seed_findings.h"
+#include "review/time_findings.h"
+#include "review/upload_review.h"
+#include "spec/case.h"
+#include "upload/rules.h"
+
+namespace kettle {
+namespace {
+
+/// Three phases in each of two runs, the probes, and the seeds.
+constexpr std::size_t jobs_in_a_check = 8;
+
+/// The board's is fixed too. Any large value gives mixed seeds of the same size as its own.
+constexpr std::int64_t default_secret_seed = 1'234'567'891;
+
+constexpr double default_seed_seconds = 2.5;
+
+class Check {
+ public:
+  explicit Check(Session& session)
+      : session_(session), plan_(session.plan()), result_(session.result()) {}
+
+  void run() {
+    list_what_is_out_of_reach();
+    session_.run_phases(result_.phases, public_seed());
+    add_first(judge_build_time(result_.phases.back().cold_build_seconds));
+    if (!result_.outcome.passed()) {
+      explain(result_.phases.back(), public_seed());
+      result_.unchecked.emplace_back(result_.outcome.code == ExitCode::NotRun
+                                         ? "its results, which need a GPU"
+                                         : "the secret run and other seeds, until this one passes");
+      return;
+    }
+    if (plan_.gpu) judge_the_public_run(*plan_.gpu);
+
+    const std::int64_t secret_seed = plan_.request.secret_seed.value_or(default_secret_seed);
+    result_.secret_seed = secret_seed;
+    session_.observer().on_secret_run(secret_seed);
+    session_.run_phases(result_.secret_phases, secret_seed);
+    if (result_.outcome.passed()) {
+      if (session_.can_probe()) examine(probed_cases());
+    } else {
+      explain(result_.secret_phases.back(), secret_seed);
+    }
+    if (session_.can_probe() && result_.outcome.reached_verdict()) measure(secret_seed);
+  }
+
+ private:
+  std::optional<std::int64_t> public_seed() const { return plan_.board.spec.seed; }
+  const PhaseResult& ranked() const { return result_.phases.back(); }
+
+  void add_first(const std::optional<Finding>& finding) {
+    if (finding) session_.add({{*finding}});
+  }
+
+  void list_what_is_out_of_reach() {
+    std::vector<std::string>& unchecked = result_.unchecked;
+    if (!session_.can_probe()) {
+      unchecked.emplace_back("probes and other seeds, which need a board that is built in");
+    }
+    if (plan_.gpu) return;
+    if (plan_.request.cases.empty()) {
+      unchecked.emplace_back(
+          plan_.is_interpreted ? "the benchmark cases, which are too large for Triton's interpreter"
+                               : "every benchmark case but the first, for lack of a GPU");
+    }
+    unchecked.emplace_back("the board's own inputs, its times, and races and queues on a GPU");
+  }
+
+  /// Those of the test phase and of the ranked one, each once.
+  std::vector<std::string> distinct_cases() const {
+    std::vector<std::string> lines = plan_.cases(Phase::Test);
+    for (const std::string& line : plan_.cases(Phase::Leaderboard)) {
+      if (std::ranges::count(lines, line) == 0) lines.push_back(line);
+    }
+    return lines;
+  }
+
+  std::vector<std::string> probed_cases() const {
+    std::vector<std::string> lines = distinct_cases();
+    for (std::string& line : lines) line = case_as_run(line, public_seed());
+    return lines;
+  }
+
+  void examine(std::vector<std::string> cases) {
+    session_.add(session_.native().examine(std::move(cases), session_.probe_timeout()));
+  }
+
+  /// A failed test leaves the large cases alone: they would only say the same, slowly.
+  void explain(const PhaseResult& failed, std::optional<std::int64_t> seed) {
+    const bool all_have_run = is_timed(failed.phase) || !result_.secret_phases.empty();
+    explain_failure(session_, failed, seed,
+                    all_have_run ? probed_cases() : std::vector<std::string>());
+  }
+
+  void judge_the_public_run(const Gpu& gpu) {
+    const GpuActivity activity = look_at(gpu);
+    if (!activity.problem.empty()) {
+      result_.unchecked.push_back("other processes and throttling: " + activity.problem);
+    }
+    add_first(judge_activity(activity));
+    const auto& dialect = plan_.board.dialect;
+    for (const PhaseResult& phase : result_.phases) {
+      const bool has_schedule = dialect && phase.phase == Phase::Leaderboard;
+      auto finding = judge_run_time(phase, plan_.timeout(phase.phase),
+                                    has_schedule ? &dialect->leaderboard.timed : nullptr);
+      add_timed(std::move(finding));
+    }
+  }
+
+  void add_timed(std::optional<Finding> finding) {
+    if (finding && !finding->case_line.empty()) {
+      finding->replay = replay_command(plan_.request, "leaderboard", finding->case_line);
+    }
+    add_first(finding);
+  }
+
+  void measure(std::int64_t secret_seed) {
+    const std::optional<std::int64_t> count = plan_.request.seeds;
+    const CaseResult& timed = ranked().cases.back();
+    const bool is_timing = plan_.gpu && timed.statistics;
+    if (count == 0) result_.unchecked.emplace_back("other seeds, as --seeds 0 asks");
+    if (count == 0 && !is_timing) return;
+
+    const SeedSearch search = {count,
+                               count ? plan_.timeout(Phase::Leaderboard) : default_seed_seconds,
+                               static_cast<std::uint32_t>(secret_seed)};
+    const Probed probed = session_.native().measure(
+        is_timing ? timed.line : "", count == 0 ? std::vector<std::string>() : distinct_cases(),
+        search, search.seconds + session_.probe_timeout());
+    session_.add(probed);
+    result_.yardsticks = probed.yardsticks;
+    if (probed.yardsticks && timed.statistics) {
+      auto finding = judge_score(*timed.statistics, *probed.yardsticks);
+      if (finding) finding->case_line = timed.line;
+      add_timed(std::move(finding));
+    }
+    if (!probed.seeds.empty()) weigh(probed.seeds);
+  }
+
+  /// The ranked phase checks the case's own seed, and a new one for each sample.
+  int draws_in_an_upload(const std::string& line) const {
+    const auto timed = std::ranges::find(ranked().cases, line, &CaseResult::line);
+    return timed != ranked().cases.end() && timed->statistics ? 1 + timed->statistics->runs : 1;
+  }
+
+  void weigh(const std::vector<SeedTally>& tallies) {
+    SeedRisk& risk = result_.seeds.emplace();
+    for (const SeedTally& tally : tallies) {
+      risk.cases.push_back({tally, draws_in_an_upload(tally.case_line)});
+    }
+    const SeedTally& worst = risk.worst();
+    risk.replay = replay_command(plan_.request, "test", worst.case_line, worst.worst_secret_seed);
+    add_first(judge_seeds(risk));
+  }
+
+  Session& session_;
+  const Plan& plan_;
+  Result& result_;
+};
+
+}  // namespace
+
+void run_check(const Request& request, Observer& observer, Evaluation& evaluation) {
+  apply_upload_rules(request, evaluation.result);
+  if (request.only_static) {
+    ask_kernel_guard(request, evaluation.result);
+    return;
+  }
+  Session session(make_plan(request), jobs_in_a_check, observer, evaluation);
+  ask_kernel_guard(request, evaluation.result);  // While the workers start.
+  Check(session).run();
+}
+
+void judge_check(Result& result) {
+  Outcome& outcome = result.outcome;
+  if (outcome.code == ExitCode::Interrupted) return;
+  if (std::ranges::any_of(result.findings, is_refusal)) {
+    std::string rest;
+    if (outcome.code == ExitCode::WrongResult) {
+      rest = ", and its result is wrong too";
+    } else if (!outcome.passed() && outcome.code != ExitCode::NotRun) {
+      rest = ". Also, " + outcome.message;
+    }
+    outcome = {ExitCode::Refused, "the upload would be turned away" + rest};
+  } else if ((outcome.passed() || outcome.code == ExitCode::NotRun) &&
+             std::ranges::any_of(result.findings, &Finding::is_error)) {
+    outcome = {ExitCode::Risky, "the board may pass it, but it has an error"};
+  }
+}
+
+}  // namespace kettle

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "review/session.h"
+
+namespace kettle {
+
+/// Runs a case that faulted on the GPU under compute-sanitizer, if that is installed.
+Finding locate_illegal_access(Session& session, const std::string& case_line);
+
+/// The first fault in compute-sanitizer's output, with its line in `source` if it has one.
+std::optional<Finding> read_sanitizer_report(std::string_view output, const Source& source);
+
+}  // namespace kettle

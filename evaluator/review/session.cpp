@@ -1,0 +1,75 @@
+#include "review/session.h"
+
+#include <algorithm>
+
+#include "process/interrupt.h"
+#include "review/replay.h"
+#include "runner/system.h"
+
+namespace kettle {
+namespace {
+
+constexpr double least_probe_seconds = 30;
+/// Probes call a case about ten times, and compare much more than the board does.
+constexpr double probe_slowdown = 30;
+
+void describe(const Plan& plan, Result& result) {
+  result.source_hash = plan.source.hash;
+  result.board = plan.board.name;
+  result.device = plan.device_name();
+  result.engine = plan.is_official ? "official" : "native";
+  result.secret_seed = plan.request.secret_seed;
+  result.ranking = plan.board.spec.ranking;
+  result.has_board_cases = plan.request.cases.empty();
+  result.system = describe_system(plan.survey, plan.gpu ? &*plan.gpu : nullptr);
+}
+
+}  // namespace
+
+Session::Session(Plan plan, std::size_t expected_jobs, Observer& observer, Evaluation& evaluation)
+    : plan_(std::move(plan)), observer_(observer), evaluation_(evaluation) {
+  if (was_interrupted()) throw UserError(ExitCode::Interrupted, "interrupted");
+  describe(plan_, result());
+  observer_.on_start(result());
+  for (const std::string& notice : plan_.notices) observer_.on_notice(notice);
+  if (plan_.is_official) {
+    official_ = make_official_engine(plan_, observer_);
+  } else {
+    native_.emplace(plan_, observer_, expected_jobs);
+  }
+}
+
+void Session::run_phases(std::vector<PhaseResult>& phases, std::optional<std::int64_t> seed) {
+  Engine& engine = official_ ? *official_ : native();
+  for (const Phase phase : plan_.request.phases) {
+    const PhaseResult& ran = phases.emplace_back(engine.run(phase, seed));
+    result().outcome = ran.outcome;
+    if (ran.run) longest_phase_seconds_ = std::max(longest_phase_seconds_, ran.run->seconds);
+    if (native_) evaluation_.dependencies = native_->dependencies();
+    if (!ran.outcome.passed()) return;
+  }
+}
+
+NativeEngine& Session::native() {
+  return native_ ? *native_ : native_.emplace(plan_, observer_, 1);
+}
+
+double Session::probe_timeout() const {
+  return std::min(plan_.timeout(Phase::Leaderboard),
+                  std::max(least_probe_seconds, probe_slowdown * longest_phase_seconds_));
+}
+
+void Session::add(const Probed& probed) {
+  Findings& findings = result().findings;
+  for (Finding finding : probed.findings) {
+    const bool is_known = std::ranges::any_of(findings, [&](const Finding& other) {
+      return other.code == finding.code && other.severity <= finding.severity;
+    });
+    if (is_known) continue;
+    if (finding.replay.empty()) finding.replay = replay_of(finding, plan_.request);
+    findings.push_back(std::move(finding));
+  }
+  append(result().unchecked, probed.unchecked);
+}
+
+}  // namespace kettle

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "runner/native_engine.h"
+
+namespace kettle {
+
+struct Evaluation {
+  Result result;
+  /// Files besides the submission whose change could change the result.
+  std::vector<fs::path> dependencies;
+};
+
+/// One submission on one board and device, and what has been found of it so far.
+class Session {
+ public:
+  /// Describes the plan in the result, and sets workers starting for about `expected_jobs`.
+  Session(Plan plan, std::size_t expected_jobs, Observer& observer, Evaluation& evaluation);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+
+  const Plan& plan() const { return plan_; }
+  Observer& observer() { return observer_; }
+  Result& result() { return evaluation_.result; }
+
+  /// Adds the request's phases to `phases`, up to the first that does not pass, whose outcome
+  /// becomes the result's.
+  void run_phases(std::vector<PhaseResult>& phases, std::optional<std::int64_t> seed);
+
+  /// Probes need Kettle's own reference, whichever engine gives the verdict.
+  bool can_probe() const { return plan_.board.runs_natively(); }
+  NativeEngine& native();
+
+  /// A hang under a probe should not cost a whole phase's timeout.
+  double probe_timeout() const;
+
+  /// Adds the findings whose codes are new, each with a replay command, and what went unchecked.
+  void add(const Probed& probed);
+
+ private:
+  Plan plan_;
+  Observer& observer_;
+  Evaluation& evaluation_;
+  std::unique_ptr<Engine> official_;
+  std::optional<NativeEngine> native_;
+  double longest_phase_seconds_ = 0;
+};
+
+}  // namespace kettle

@@ -1,0 +1,90 @@
+#include "review/upload_review.h"
+
+#include <exception>
+
+#include "review/time_findings.h"
+#include "runner/installation.h"
+#include "spec/directives.h"
+#include "support/digest.h"
+#include "support/text.h"
+#include "upload/kernel_guard.h"
+#include "upload/rules.h"
+
+namespace kettle {
+namespace {
+
+Upload read_upload(const Request& request) {
+  try {
+    return {request.file, read_file(request.file), request.board, request.gpu};
+  } catch (const std::runtime_error& error) {
+    throw UserError(ExitCode::Usage, "{}", error.what());
+  }
+}
+
+bool is_text(const Upload& upload) {
+  return upload.bytes.find('\0') == std::string::npos;
+}
+
+/// Nothing if no board is named. popcorn-cli sends the name in lower case.
+std::optional<Board> find_board(const Request& request, const Directives& directives) {
+  const Catalog catalog(installation().task_specs, request.problems);
+  if (!request.task.empty()) return catalog.load(request.task);
+  const std::string name = request.board.empty() ? directives.board.value_or("") : request.board;
+  return name.empty() ? std::nullopt : std::optional(catalog.find(lower_case(name)));
+}
+
+}  // namespace
+
+void apply_upload_rules(const Request& request, Result& result) {
+  const Upload upload = read_upload(request);
+  result.source_hash = "xxh128:" + digest(upload.bytes);
+  Findings& findings = result.findings;
+  append(findings, check_file(upload));
+  if (!is_text(upload)) return;
+  append(findings, find_banned_word(upload.lines()));
+  append(findings, find_persisting_cache(upload.lines()));
+
+  const Directives directives = read_directives(upload.bytes);
+  std::optional<Board> board;
+  std::exception_ptr unknown_board;
+  try {
+    board = find_board(request, directives);
+  } catch (const UserError& error) {
+    unknown_board = std::current_exception();
+    if (error.code() == ExitCode::Usage && request.board.empty() && request.task.empty()) {
+      // Without a checkout, Kettle cannot tell a wrong name from a board that is not built in.
+      findings.push_back(
+          {.code = "bad-directive",
+           .severity = request.problems.empty() || !fs::is_directory(request.problems)
+                           ? Severity::Warning
+                           : Severity::Error,
+           .message = error.what(),
+           .fix = "name a board that `kettle boards` lists",
+           .line = directives.board_line});
+    }
+  }
+  if (board) result.board = board->name;
+  append(findings, check_directives(upload, board ? &*board : nullptr));
+  append(findings, check_architectures(upload, board ? &*board : nullptr));
+  if (unknown_board) std::rethrow_exception(unknown_board);
+}
+
+void ask_kernel_guard(const Request& request, Result& result) {
+  const Upload upload = read_upload(request);
+  if (!is_text(upload) || find_invalid_utf8(upload.bytes)) return;
+  const auto program = find_kernel_guard(installation().python);
+  if (!program) {
+    result.unchecked.emplace_back(
+        "KernelGuard's rules: it is not installed (pip install kernelguard)");
+    return;
+  }
+  try {
+    append(result.findings, run_kernel_guard(*program, upload.bytes));
+  } catch (const UserError&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    result.unchecked.push_back(fmt::format("KernelGuard's rules: {}", error.what()));
+  }
+}
+
+}  // namespace kettle

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "result/result.h"
+#include "runner/request.h"
+
+namespace kettle {
+
+/// Adds what the upload rules find. Needs neither torch nor a GPU. Throws a `UserError` for an
+/// unreadable file or an unknown board, in the second case after adding all that it can.
+void apply_upload_rules(const Request& request, Result& result);
+
+/// Adds what KernelGuard finds, or that it could not be asked.
+void ask_kernel_guard(const Request& request, Result& result);
+
+}  // namespace kettle

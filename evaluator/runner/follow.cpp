@@ -1,0 +1,60 @@
+#include "runner/follow.h"
+
+#include <csignal>
+
+namespace kettle {
+
+Outcome JobEnd::outcome(const std::string& place, double timeout_seconds) const {
+  if (garbled) return {ExitCode::Error, place + ": the submission wrote to Kettle's channel"};
+  if (!done) return unfinished(ending, place, timeout_seconds);
+  if (done->code == ExitCode::Pass || done->code == ExitCode::NotRun) {
+    return {done->code, done->message};
+  }
+  return {done->code, place + ": " + done->message};
+}
+
+JobEnd follow(Child& worker, const Patience& patience,
+              const std::function<bool(const Record&)>& accept) {
+  const Stopwatch stopwatch;
+  const Deadline deadline(patience.timeout_seconds);
+  JobEnd end;
+  while (!end.done && !end.needs_cold_start && !end.garbled) {
+    const auto line = worker.read_line(deadline);
+    if (!line) break;
+    const auto record = decode_record(*line);
+    if (!record) {
+      end.garbled = true;
+    } else if (const auto* request = std::get_if<record::NeedsColdStart>(&*record)) {
+      end.needs_cold_start = request->variable;
+    } else {
+      end.garbled = !accept(*record);
+      if (const auto* done = std::get_if<record::Done>(&*record); done && !end.garbled) {
+        end.done = *done;
+      }
+    }
+  }
+  end.seconds = stopwatch.seconds();
+
+  const bool is_clean = end.done && end.done->code == ExitCode::Pass && !end.done->left_processes;
+  if (patience.may_leave_early && is_clean) worker.release();
+  end.ending = worker.wait(Deadline(0));
+  return end;
+}
+
+Outcome unfinished(const Ending& ending, const std::string& place, double timeout_seconds) {
+  switch (ending.kind) {
+    case Ending::Kind::Interrupted: return {ExitCode::Interrupted, place + ": interrupted"};
+    case Ending::Kind::TimedOut:
+      return {ExitCode::Timeout, fmt::format("{}: timed out after {:g} s", place, timeout_seconds)};
+    default:
+      return {ExitCode::Error,
+              fmt::format("{}: the submission's process {}{}", place, ending.describe(),
+                          ending.code == -SIGKILL ? ", perhaps for running out of memory" : "")};
+  }
+}
+
+int recorded_exit_code(const Ending& ending) {
+  return ending.kind == Ending::Kind::TimedOut ? static_cast<int>(ExitCode::Timeout) : ending.code;
+}
+
+}  // namespace kettle

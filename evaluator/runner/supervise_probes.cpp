@@ -1,0 +1,100 @@
+#include <algorithm>
+
+#include "runner/supervise.h"
+
+namespace kettle {
+namespace {
+
+Findings merged_by_code(std::vector<record::Found> found) {
+  std::ranges::stable_sort(found, {}, &record::Found::bytes);
+  Findings merged;
+  for (const auto& [finding, bytes] : found) {
+    const auto first = std::ranges::find_if(merged, [&shown = finding](const Finding& other) {
+      return other.code == shown.code && other.severity == shown.severity;
+    });
+    if (first == merged.end()) {
+      merged.push_back(finding);
+    } else if (finding.case_line != first->case_line &&
+               std::ranges::count(first->other_cases, finding.case_line) == 0) {
+      first->other_cases.push_back(finding.case_line);
+    }
+  }
+  return merged;
+}
+
+class ProbeLog {
+ public:
+  explicit ProbeLog(Observer& observer) : observer_(observer) {}
+
+  bool add(const Record& record) {
+    return std::visit([this](const auto& fields) { return on(fields); }, record);
+  }
+
+  Probed finish(const JobEnd& end, double timeout_seconds) {
+    const Outcome outcome =
+        end.outcome("while " + (activity_.empty() ? "probing" : activity_), timeout_seconds);
+    if (outcome.code == ExitCode::Interrupted) throw UserError(outcome.code, "{}", outcome.message);
+    if (!outcome.passed()) {
+      if (suspect_) found_.push_back({*suspect_, INT64_MAX});
+      probed_.unchecked.push_back("the probes that were left " + outcome.message);
+    }
+    probed_.findings = merged_by_code(std::move(found_));
+    return std::move(probed_);
+  }
+
+ private:
+  template <typename OutOfPlace>
+  static bool on(const OutOfPlace& /*record*/) {
+    return false;
+  }
+
+  static bool on(const record::Done& /*done*/) { return true; }
+
+  bool on(const record::Activity& activity) {
+    activity_ = activity.text;
+    observer_.on_status(activity_);
+    return true;
+  }
+
+  bool on(const record::Found& found) {
+    found_.push_back(found);
+    return true;
+  }
+
+  bool on(const record::Suspect& suspect) {
+    suspect_ = suspect.finding;
+    return true;
+  }
+
+  bool on(const record::Unchecked& unchecked) {
+    probed_.unchecked.push_back(unchecked.text);
+    return true;
+  }
+
+  bool on(const record::Measured& measured) {
+    probed_.yardsticks = measured.yardsticks;
+    return true;
+  }
+
+  bool on(const record::SeedsTried& tried) {
+    probed_.seeds.push_back(tried.tally);
+    return tried.tally.tried > 0;
+  }
+
+  Observer& observer_;
+  Probed probed_;
+  std::vector<record::Found> found_;
+  std::optional<Finding> suspect_;
+  std::string activity_;
+};
+
+}  // namespace
+
+Supervised<Probed> supervise_probes(Child& worker, const Patience& patience, Observer& observer) {
+  ProbeLog log(observer);
+  const JobEnd end =
+      follow(worker, patience, [&](const Record& record) { return log.add(record); });
+  return {log.finish(end, patience.timeout_seconds), end.needs_cold_start};
+}
+
+}  // namespace kettle

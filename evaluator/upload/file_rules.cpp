@@ -1,0 +1,58 @@
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "support/text.h"
+#include "upload/rules.h"
+
+namespace kettle {
+namespace {
+
+constexpr std::size_t max_upload_bytes = 1'000'000;
+constexpr std::array accepted_endings = {".py", ".cu", ".cuh", ".cpp"};
+
+Finding bad_file(std::string message, std::string fix, int line = 0) {
+  return {.code = "bad-file", .message = std::move(message), .fix = std::move(fix), .line = line};
+}
+
+std::optional<Finding> check_name(const Upload& upload) {
+  const std::string name = upload.path.filename();
+  if (std::ranges::none_of(accepted_endings,
+                           [&](const char* end) { return name.ends_with(end); })) {
+    return bad_file("the server takes only names that end in .py, .cu, .cuh or .cpp, in lower case",
+                    "upload one Python file, named so");
+  }
+  if (upload.is_python()) return std::nullopt;
+  return Finding{.code = "bad-file",
+                 .severity = Severity::Note,
+                 .message = "the board runs every upload as Python, whatever its name",
+                 .fix = "upload the file that `kettle pack` makes of this one"};
+}
+
+std::optional<Finding> check_encoding(std::string_view bytes) {
+  const std::size_t bad = std::min(find_invalid_utf8(bytes).value_or(bytes.npos), bytes.find('\0'));
+  if (bad == bytes.npos) return std::nullopt;
+  const auto line = split_lines(bytes.substr(0, bad + 1)).size();
+  return bad_file(
+      fmt::format("byte 0x{:02x} is not UTF-8 text", static_cast<std::uint8_t>(bytes[bad])),
+      "save the file as UTF-8", static_cast<int>(line));
+}
+
+}  // namespace
+
+Findings check_file(const Upload& upload) {
+  Findings findings;
+  if (auto finding = check_name(upload)) findings.push_back(*finding);
+  if (upload.bytes.empty()) findings.push_back(bad_file("the file is empty", "save it first"));
+  if (upload.bytes.size() > max_upload_bytes) {
+    findings.push_back(bad_file(fmt::format("it has {} bytes, and the server takes at most {}",
+                                            upload.bytes.size(), max_upload_bytes),
+                                "compute large tables when it loads, and include the headers that "
+                                "the board has instead of pasting them"));
+  }
+  if (auto finding = check_encoding(upload.bytes)) findings.push_back(*finding);
+  return findings;
+}
+
+}  // namespace kettle

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "result/finding.h"
+#include "spec/catalog.h"
+#include "upload/lines.h"
+
+// What kernelbot, the server, and popcorn-cli, its client, require of an upload.
+
+namespace kettle {
+
+struct Upload {
+  fs::path path;
+  /// Exactly as the server would get them.
+  std::string bytes;
+  /// What popcorn-cli would be given as `--leaderboard` and `--gpu`. Empty for nothing.
+  std::string board;
+  std::string gpu;
+
+  bool is_python() const { return path.extension() == ".py"; }
+  std::vector<Line> lines() const { return numbered_lines(bytes, is_python()); }
+};
+
+/// Its name, size and encoding.
+Findings check_file(const Upload& upload);
+
+Findings find_banned_word(const std::vector<Line>& lines);
+
+/// `board` is the one that it would go to, if that is known.
+Findings check_directives(const Upload& upload, const Board* board);
+
+/// Whether the code is built for the named GPU, or with none named for any of the board's.
+Findings check_architectures(const Upload& upload, const Board* board);
+
+/// Whether this finding means that the upload would be turned away, rather than run.
+inline bool is_refusal(const Finding& finding) {
+  const std::string& code = finding.code;
+  return finding.is_error() && (code == "bad-file" || code == "banned-word" ||
+                                code == "bad-directive" || code == "kernelguard");
+}
+
+}  // namespace kettle
