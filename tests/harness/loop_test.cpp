@@ -39,7 +39,7 @@ class Fake final : public Subject, public Timer {
   void call() override { steps += "call "; }
   Verdict check(CheckMethod method) override {
     steps += method == CheckMethod::Fastest ? "check " : "recheck ";
-    return {seeds.back() == failing_seed ? "wrong" : "", {}};
+    return {seeds.back() == failing_seed ? "wrong" : ""};
   }
   void drop_submission_inputs() override {}
   void drop_output() override {}
