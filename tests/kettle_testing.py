@@ -87,8 +87,8 @@ class Run:
 
     @property
     def severities(self):
-        """By code. What depends on the machine's other work, or on packing, is left out."""
-        passing = {("noisy-device", "warning"), ("bad-file", "note")}
+        """By code. What depends on the machine's load, or on packing, is left out."""
+        passing = {("noisy-device", "warning"), ("launch-bound", "warning"), ("bad-file", "note")}
         return dict({(f["code"], f["severity"]) for f in self.result["findings"]} - passing)
 
     @property

@@ -19,7 +19,7 @@ constexpr int blocks_per_sm = 1;
 constexpr int block_size = 32 * strips_per_block;
 constexpr int channels_per_block = 4 * 32;
 constexpr int taps_per_stage = 32;
-constexpr int taps_per_step = 8;
+constexpr int taps_per_step = 16;
 
 struct Shape {
   int batch;

@@ -3,16 +3,16 @@
 //
 // - Each lane has its own column of counters in shared memory, all in its own bank. A warp's
 //   atomics never conflict, whatever the data: 90% contention costs nothing.
-// - The first loads are issued before the counters are cleared, and cover the board's whole input.
+// - The first loads are issued before the counters are cleared.
 // - A memset would cost a launch. Instead a spare warp of block 0 clears the result, and the other
 //   blocks' spare warps wait for that while their blocks count.
 
 #include <kettle/submission.h>
 
 constexpr int bins = 256;
-constexpr int counting_threads = 512;
+constexpr int counting_threads = 992;
 constexpr int block_size = counting_threads + 32;
-constexpr int loads_per_thread = 10;
+constexpr int loads_per_thread = 3;
 constexpr int blocks_per_sm = 1;
 
 using Count = unsigned long long;

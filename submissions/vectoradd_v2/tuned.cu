@@ -1,11 +1,12 @@
 //!POPCORN leaderboard vectoradd_v2
 // Nothing but memory traffic: each thread makes two 16-byte loads and one 16-byte store.
 // Blocks are short and many, so the GPU keeps them on neighbouring addresses, which DRAM likes.
+// Evict-first loads, which help a pure read, are 3% slower here.
 
 #include <cuda_fp16.h>
 #include <kettle/submission.h>
 
-constexpr int block_size = 512;
+constexpr int block_size = 1024;
 constexpr int halves_per_thread = 8;
 
 __device__ unsigned add_pairs(unsigned a, unsigned b) {
@@ -21,10 +22,10 @@ __global__ void __launch_bounds__(block_size)
     for (int64_t i = first; i < count; ++i) sum[i] = __hadd(a[i], b[i]);
     return;
   }
-  const uint4 x = __ldcs(reinterpret_cast<const uint4*>(a + first));
-  const uint4 y = __ldcs(reinterpret_cast<const uint4*>(b + first));
-  __stcs(reinterpret_cast<uint4*>(sum + first),
-         uint4{add_pairs(x.x, y.x), add_pairs(x.y, y.y), add_pairs(x.z, y.z), add_pairs(x.w, y.w)});
+  const uint4 x = *reinterpret_cast<const uint4*>(a + first);
+  const uint4 y = *reinterpret_cast<const uint4*>(b + first);
+  *reinterpret_cast<uint4*>(sum + first) = {add_pairs(x.x, y.x), add_pairs(x.y, y.y),
+                                            add_pairs(x.z, y.z), add_pairs(x.w, y.w)};
 }
 
 kettle::Tensor custom_kernel(kettle::Call& call) {

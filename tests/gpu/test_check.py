@@ -81,11 +81,11 @@ class Time(KettleTest):
 
     def test_a_kernel_that_waits_for_the_host_is_launch_bound(self):
         run = self.run_python(f"time.sleep(0.001)\n{RIGHT}", *SMALL, *NO_SEEDS, mode="check")
-        self.assertIn("launch-bound", run.severities, run.out)
+        self.assertEqual(run.finding("launch-bound")["severity"], "warning")
         body = "usleep(1000); sum<<<1, 1>>>" + NATIVE_LAUNCH.format(wait=0)
         header = f"#include <unistd.h>\n{NATIVE_SUM}"
         run = self.run_native(body, *SMALL, *NO_SEEDS, header=header, mode="check")
-        self.assertIn("launch-bound", run.severities, run.out)
+        self.assertEqual(run.finding("launch-bound")["severity"], "warning")
 
     def test_a_score_that_skips_most_of_the_data_is_below_the_floor(self):
         # With a mixed seed, a sort's input is one value throughout.
