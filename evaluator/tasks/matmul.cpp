@@ -18,6 +18,12 @@ static at::Tensor reference(const Inputs& inputs) {
   return inputs[0].matmul(inputs[1]);
 }
 
+/// The board's is finer than fp16's spacing, and so asks for cuBLAS's own rounding. A CPU's library
+/// rounds in yet another way, which says nothing of the board, so there the last place may differ.
+static Tolerance tolerance(const Inputs& inputs) {
+  return inputs[0].is_cuda() ? Tolerance() : Tolerance{.relative = 0x1.1p-10};
+}
+
 }  // namespace matmul
 
 Task matmul_task() {
@@ -25,7 +31,7 @@ Task matmul_task() {
           .tuple_size = 3,
           .generate = matmul::generate,
           .reference = matmul::reference,
-          .tolerance = default_tolerance,
+          .tolerance = matmul::tolerance,
           .may_call_cublas = true};
 }
 

@@ -10,7 +10,7 @@
 #include <kettle/submission.h>
 
 constexpr int block_size = 512;
-constexpr int loads_per_thread = 4;
+constexpr int loads_per_thread = 3;
 constexpr int tile_size = 4 * loads_per_thread * block_size;
 constexpr int max_workers = 1 << 20;
 
