@@ -39,10 +39,13 @@ endfunction()
 # The build folder is laid out as an installation, since `kettle` finds its parts relative to itself.
 set(KETTLE_LIBEXEC ${PROJECT_BINARY_DIR}/libexec/kettle)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/kettle)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/task_specs ${PROJECT_BINARY_DIR}/share/kettle/task_specs SYMBOLIC)
+foreach(folder task_specs submissions evaluator/pack/launcher)
+  cmake_path(GET folder FILENAME name)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/kettle/${name} SYMBOLIC)
+endforeach()
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/evaluator/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 
-foreach(folder support process spec result compile upload runner review report cli
+foreach(folder support process spec result compile pack upload runner review report cli
                harness tasks diagnose worker)
   add_subdirectory(evaluator/${folder})
 endforeach()

@@ -17,6 +17,7 @@ PYTHON_PROGRAMS = [
     ["evaluator/worker/python"],
     ["tools/setup", "tools/linters.py", "cmake", ".ci"],
     ["tools/benchmarks"],
+    ["evaluator/pack/launcher/launcher.py"],
     *([str(path)] for path in sorted(ROOT.glob("submissions/*/*.py"))),
 ]
 

@@ -26,6 +26,12 @@ void add_task_option(CLI::App& command, Request& request) {
   command.add_option("--task", request.task, "One task.yml, or its folder")->type_name("PATH");
 }
 
+void add_gpu_option(CLI::App& command, Request& request) {
+  command
+      .add_option("--gpu", request.gpu, "The board's GPU that it is for; default: the directive")
+      ->type_name("NAME");
+}
+
 void set_secret_seed(Request& request, const std::string& text) {
   request.secret_seed = parse_integer(text);
   if (!request.secret_seed || *request.secret_seed < 0 || *request.secret_seed > INT32_MAX) {
@@ -40,26 +46,35 @@ void set_timeout(Request& request, double seconds) {
   request.timeout_seconds = seconds;
 }
 
-CLI::App& add_evaluation(CLI::App& app, const char* name, const char* summary, Options& options) {
+/// A command that takes a submission, and may run it.
+CLI::App& add_file_command(CLI::App& app, const char* name, const char* summary,
+                           const char* file_kinds, Options& options) {
   Request& request = options.request;
   CLI::App& command = *app.add_subcommand(name, summary);
-  command.add_option("FILE", request.file, "A .py, .cu, .cpp or .so submission")
-      ->type_name("")
-      ->required();
+  command.add_option("FILE", request.file, file_kinds)->type_name("")->required();
   command
       .add_option("--board,--leaderboard", request.board, "Default: the file's POPCORN directive")
       ->type_name("NAME");
   add_problems_option(command, request);
   add_task_option(command, request);
-  command.add_option("--engine", request.engine, "Kettle's harness, or the task's own eval.py")
-      ->type_name("")
-      ->check(CLI::IsMember({"native", "official"}));
   command.add_option("--device", request.device, "Default: the first GPU, else the CPU")
       ->type_name("cpu|cuda|cuda:N");
   command
       .add_option("--case", request.cases, "Run this, as \"size: 1025; seed: 1\", not the spec's")
       ->type_name("CASE")
       ->allow_extra_args(false);
+  add_json_option(command, options);
+  command.add_flag("--cold", request.cold, "Use no warm worker");
+  return command;
+}
+
+CLI::App& add_evaluation(CLI::App& app, const char* name, const char* summary, Options& options) {
+  Request& request = options.request;
+  CLI::App& command =
+      add_file_command(app, name, summary, "A .py, .cu, .cpp or .so submission", options);
+  command.add_option("--engine", request.engine, "Kettle's harness, or the task's own eval.py")
+      ->type_name("")
+      ->check(CLI::IsMember({"native", "official"}));
   command.add_flag("--all-cases", request.all_cases, "Time every benchmark, not only those ranked");
   command
       .add_option_function<std::string>(
@@ -71,8 +86,6 @@ CLI::App& add_evaluation(CLI::App& app, const char* name, const char* summary, O
           "--timeout", [&](double seconds) { set_timeout(request, seconds); },
           "For each phase; default from the spec")
       ->type_name("SECONDS");
-  add_json_option(command, options);
-  command.add_flag("--cold", request.cold, "Use no warm worker");
   command.add_flag("--watch", options.watch, "Run again on each save");
   return command;
 }
@@ -96,14 +109,35 @@ CLI::App& add_check(CLI::App& app, Options& options) {
   Request& request = options.request;
   CLI::App& command = add_evaluation(app, "check", "Say whether it is safe to upload", options);
   command.add_flag("--static", request.only_static, "Apply only the upload rules");
-  command
-      .add_option("--gpu", request.gpu, "The board's GPU that it is for; default: the directive")
-      ->type_name("NAME");
+  add_gpu_option(command, request);
   command
       .add_option_function<std::string>(
           "--seeds", [&](const std::string& text) { set_seed_count(request, text); },
           "Secret seeds to try on each case; default: what a few seconds allow")
       ->type_name("N");
+  return command;
+}
+
+CLI::App& add_new(CLI::App& app, Options& options) {
+  CLI::App& command = *app.add_subcommand("new", "Write a starter that passes");
+  command.add_option("BOARD", options.request.board, "As `kettle boards` lists it")
+      ->type_name("")
+      ->required();
+  command.add_option("--lang", options.language, "Default: cuda")
+      ->type_name("")
+      ->check(CLI::IsMember({"cuda", "triton", "cpp", "torch"}));
+  command.add_option("-o,--output", options.output, "Default: the board's name")->type_name("FILE");
+  return command;
+}
+
+CLI::App& add_pack(CLI::App& app, Options& options) {
+  CLI::App& command =
+      add_file_command(app, "pack", "Make a native file into one Python file to upload",
+                       "A .cu or .cpp submission", options);
+  command.add_option("-o,--output", options.output, "Default: submission.py")->type_name("FILE");
+  add_gpu_option(command, options.request);
+  command.add_flag_callback(
+      "--no-verify", [&] { options.verifies = false; }, "Do not check the packed file");
   return command;
 }
 
@@ -137,6 +171,8 @@ ExitCode run(int argc, char** argv) {
   add_mode(app, Phase::Leaderboard, "Test, benchmark and rank it, as an upload would", options)
       .add_flag("--ranked-only", ranked_only, "Skip the test and benchmark phases");
   const CLI::App& check = add_check(app, options);
+  const CLI::App& start = add_new(app, options);
+  const CLI::App& pack = add_pack(app, options);
 
   CLI::App& boards = *app.add_subcommand("boards", "List the boards, or show one's contract");
   boards.add_option("BOARD,--board", options.request.board, "Default: list them all")
@@ -162,6 +198,8 @@ ExitCode run(int argc, char** argv) {
                     suggestion(app).value_or(fmt::format("{}; see --help", error.what())));
   }
 
+  if (start) return run_new(options);
+  if (pack) return run_pack(options);
   if (boards) return run_boards(options);
   if (doctor) return run_doctor(options);
   if (stop) return run_stop();

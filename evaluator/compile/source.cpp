@@ -65,10 +65,10 @@ std::optional<std::string_view> after(std::string_view line, std::string_view fi
 }
 
 bool includes_cuda(std::string_view line) {
-  const auto header = after(line, "#", "include");
-  return header && !header->empty() &&
+  const auto include = read_include(line);
+  return include &&
          std::ranges::any_of(std::array{"cuda.h", "cuda_", "cuda/", "cublas", "cudnn", "cub/"},
-                             [&](const char* name) { return header->substr(1).starts_with(name); });
+                             [&](const char* start) { return include->name.starts_with(start); });
 }
 
 void read_build_lines(Source& source) {
@@ -92,6 +92,14 @@ void read_build_lines(Source& source) {
 }
 
 }  // namespace
+
+std::optional<Include> read_include(std::string_view line) {
+  const std::string_view rest = after(line, "#", "include").value_or("");
+  const bool is_quoted = rest.starts_with('"');
+  const std::size_t end = rest.find(is_quoted ? '"' : '>', 1);
+  if ((!is_quoted && !rest.starts_with('<')) || end == std::string_view::npos) return std::nullopt;
+  return Include{std::string(rest.substr(1, end - 1)), is_quoted};
+}
 
 Source read_source(const fs::path& path) {
   Source source = {.path = path, .language = language_of(path)};

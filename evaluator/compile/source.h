@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "spec/directives.h"
@@ -36,6 +38,14 @@ struct Source {
     return fs::weakly_canonical(fs::absolute(path).parent_path()) / path.filename();
   }
 };
+
+struct Include {
+  std::string name;
+  bool is_quoted = false;
+};
+
+/// What a line of C++ includes, if it is an `#include` of a plain name.
+std::optional<Include> read_include(std::string_view line);
 
 /// Throws a usage error if the file cannot be read, or is no kind of submission.
 Source read_source(const fs::path& path);

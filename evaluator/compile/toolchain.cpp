@@ -22,16 +22,13 @@ bool has_flag(const Source& source, std::initializer_list<std::string_view> pref
 /// The source's own flags, with -I and -L paths taken relative to its folder.
 Words own_flags(const Source& source) {
   Words flags;
-  for (auto flag = source.flags.begin(); flag != source.flags.end(); ++flag) {
-    const std::string option = flag->substr(0, 2);
-    if (option != "-I" && option != "-L") {
-      flags.push_back(*flag);
+  for (const auto& [option, path] : parse_flags(source.flags)) {
+    if (option.empty()) {
+      flags.push_back(path);
       continue;
     }
-    const bool is_apart = *flag == option && flag + 1 != source.flags.end();
-    const fs::path path = is_apart ? *++flag : flag->substr(2);
     // An absolute path stays as it is.
-    flags.push_back(option + (build_names::source_folder / path).string());
+    flags.push_back(option + (fs::path(build_names::source_folder) / path).string());
     if (option == "-L") {
       const fs::path at_run_time = source.absolute_path().parent_path() / path;
       append(flags, {"-Xlinker", "-rpath=" + at_run_time.string()});
@@ -40,7 +37,7 @@ Words own_flags(const Source& source) {
   return flags;
 }
 
-Words nvcc_arguments(const Source& source, const std::string& architecture) {
+Words nvcc_arguments(const Source& source) {
   const auto nvcc = find_nvcc();
   if (!nvcc) {
     throw UserError(ExitCode::Error,
@@ -49,20 +46,8 @@ Words nvcc_arguments(const Source& source, const std::string& architecture) {
                     source.path.string());
   }
   const fs::path libraries = fs::canonical(*nvcc).parent_path().parent_path() / "lib64";
-  Words words = {*nvcc,
-                 build_names::cuda_source,
-                 "--cudart=shared",
-                 "--expt-relaxed-constexpr",
-                 "-Xcompiler=-fPIC,-fvisibility=hidden",
-                 "-Xlinker=-rpath=" + libraries.string(),
-                 "-L" + (libraries / "stubs").string()};
-  if (!has_flag(source, {"-arch", "--gpu-architecture", "-gencode", "--generate-code"})) {
-    words.push_back(fmt::format("-gencode=arch=compute_{0},code=sm_{0}", architecture));
-  }
-  // Linking device code costs a tenth of a second, and only relocatable code needs it.
-  if (!has_flag(source, {"-rdc", "--relocatable-device-code"}))
-    words.emplace_back("--no-device-link");
-  return words;
+  return {*nvcc, build_names::cuda_source, "--cudart=shared",
+          "-Xlinker=-rpath=" + libraries.string(), "-L" + (libraries / "stubs").string()};
 }
 
 Words cxx_arguments(const Source& source) {
@@ -71,8 +56,7 @@ Words cxx_arguments(const Source& source) {
     throw UserError(ExitCode::Error, "{} needs a C++ compiler: install g++, or set CXX",
                     source.path.string());
   }
-  return {*compiler, build_names::cpp_source, "-march=native",
-          "-fPIC",   "-fvisibility=hidden",   "-pthread"};
+  return {*compiler, build_names::cpp_source};
 }
 
 }  // namespace
@@ -100,13 +84,43 @@ std::string cuda_architecture(Capability capability) {
   return fmt::format("{}{}{}", major, minor, major >= 9 ? "a" : "");
 }
 
-Words compiler_arguments(const Source& source, const std::string& architecture) {
-  namespace names = build_names;
-  Words words = source.language == Language::Cuda ? nvcc_arguments(source, architecture)
-                                                  : cxx_arguments(source);
+std::vector<Flag> parse_flags(const Words& words) {
+  std::vector<Flag> flags;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const std::string option = word->substr(0, 2);
+    if (option != "-I" && option != "-L") {
+      flags.push_back({"", *word});
+    } else {
+      const bool is_apart = *word == option && word + 1 != words.end();
+      flags.push_back({option, is_apart ? *++word : word->substr(2)});
+    }
+  }
+  return flags;
+}
+
+Words standard_flags(const Source& source, const std::string& architecture) {
+  Words words = {"-shared"};
   if (!has_flag(source, {"-std", "--std"})) words.emplace_back("-std=c++20");
   if (!has_flag(source, {"-O", "--optimize"})) words.emplace_back("-O3");
-  append(words, {"-shared", "-o", names::library, "-MD", "-MF", names::headers_rule});
+  if (source.language != Language::Cuda) {
+    append(words, {"-march=native", "-fPIC", "-fvisibility=hidden", "-pthread"});
+    return words;
+  }
+  append(words, {"--expt-relaxed-constexpr", "-Xcompiler=-fPIC,-fvisibility=hidden"});
+  if (!has_flag(source, {"-arch", "--gpu-architecture", "-gencode", "--generate-code"})) {
+    words.push_back(fmt::format("-gencode=arch=compute_{0},code=sm_{0}", architecture));
+  }
+  // Linking device code costs a tenth of a second, and only relocatable code needs it.
+  if (!has_flag(source, {"-rdc", "--relocatable-device-code"}))
+    words.emplace_back("--no-device-link");
+  return words;
+}
+
+Words compiler_arguments(const Source& source, const std::string& architecture) {
+  namespace names = build_names;
+  Words words = source.language == Language::Cuda ? nvcc_arguments(source) : cxx_arguments(source);
+  append(words, standard_flags(source, architecture));
+  append(words, {"-o", names::library, "-MD", "-MF", names::headers_rule});
   append(words, {fmt::format("-I{}", names::include_folder),
                  fmt::format("-I{}/kettle", names::include_folder),
                  fmt::format("-I{}", names::source_folder)});

@@ -45,6 +45,17 @@ inline constexpr const char* libraries_rule = "libraries.d";
 /// source that counts on any of that does not compile with it.
 inline constexpr const char* lean_cmath_flag = "-D_GLIBCXX_BITS_SPECFUN_H";
 
+struct Flag {
+  /// "-I" or "-L", or empty for any other flag, which is then whole in `value`.
+  std::string option;
+  std::string value;
+};
+
+std::vector<Flag> parse_flags(const std::vector<std::string>& words);
+
+/// What every build of `source` into a library gets, here or packed, unless its own flags differ.
+std::vector<std::string> standard_flags(const Source& source, const std::string& architecture);
+
 /// The command that builds `source` in such a folder. Throws a `UserError` that says what to
 /// install if the compiler is missing.
 std::vector<std::string> compiler_arguments(const Source& source, const std::string& architecture);

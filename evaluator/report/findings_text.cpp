@@ -35,7 +35,10 @@ void add_map(Lines& lines, const MismatchMap& map, const Console& console) {
 
 /// As a compiler's, so that an editor can jump to the line.
 std::string headline(const Finding& finding, const std::string& file, const Console& console) {
-  const std::string place = finding.line > 0 ? fmt::format("{}:{}: ", file, finding.line) : "";
+  const std::string place =
+      finding.line > 0
+          ? fmt::format("{}:{}: ", finding.file.empty() ? file : finding.file, finding.line)
+          : "";
   return fmt::format("{}{}: {}", printable(place),
                      console.styled(style_of(finding.severity),
                                     fmt::format("{}: {}", name_of(finding.severity), finding.code)),

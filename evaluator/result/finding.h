@@ -43,8 +43,10 @@ struct Finding {
   /// The smallest case that shows it, with the very seed that was used, and the others that do.
   std::string case_line;
   std::vector<std::string> other_cases;
-  /// In the submission's file, counting from 1. Zero if there is none.
+  /// Counting from 1. Zero if there is none.
   int line = 0;
+  /// The header that the line is in. Empty for the submission's own file.
+  std::string file;
   std::string replay;
   MismatchMap map;
 

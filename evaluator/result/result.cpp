@@ -45,4 +45,14 @@ bool Result::is_board_score() const {
   return score() && phases.back().phase == Phase::Leaderboard && has_board_cases && device != "cpu";
 }
 
+void catch_into(Result& result, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const UserError& error) {
+    result.outcome = {error.code(), error.what()};
+  } catch (const std::exception& error) {
+    result.outcome = {ExitCode::Error, error.what()};
+  }
+}
+
 }  // namespace kettle

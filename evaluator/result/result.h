@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -129,5 +130,8 @@ struct Result {
   /// Whether `score()` is what the board would rank: its ranked phase and cases, on a GPU.
   bool is_board_score() const;
 };
+
+/// Runs `work`, and makes any exception from it the result's outcome.
+void catch_into(Result& result, const std::function<void()>& work);
 
 }  // namespace kettle

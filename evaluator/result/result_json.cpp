@@ -69,6 +69,7 @@ Json finding_json(const Finding& finding) {
   if (!finding.case_line.empty()) json["case"] = finding.case_line;
   if (!finding.other_cases.empty()) json["other_cases"] = finding.other_cases;
   if (finding.line > 0) json["line"] = finding.line;
+  if (!finding.file.empty()) json["file"] = finding.file;
   if (!finding.replay.empty()) json["replay"] = finding.replay;
   if (const MismatchMap& map = finding.map; !map.rows.empty()) {
     json["map"] = {

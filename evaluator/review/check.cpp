@@ -170,11 +170,11 @@ class Check {
 void run_check(const Request& request, Observer& observer, Evaluation& evaluation) {
   apply_upload_rules(request, evaluation.result);
   if (request.only_static) {
-    ask_kernel_guard(request, evaluation.result);
+    ask_kernel_guard(read_file(request.file), evaluation.result);
     return;
   }
   Session session(make_plan(request), jobs_in_a_check, observer, evaluation);
-  ask_kernel_guard(request, evaluation.result);  // While the workers start.
+  ask_kernel_guard(read_file(request.file), evaluation.result);  // While the workers start.
   Check(session).run();
 }
 

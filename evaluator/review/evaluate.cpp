@@ -50,13 +50,8 @@ Evaluation evaluate(const Request& request, Observer& observer) {
   Evaluation evaluation = {.result = {.file = request.file, .is_check = request.is_check}};
   Result& result = evaluation.result;
   NoticeKeeper keeper(observer, result.notices);
-  try {
-    (request.is_check ? run_check : run_mode)(request, keeper, evaluation);
-  } catch (const UserError& error) {
-    result.outcome = {error.code(), error.what()};
-  } catch (const std::exception& error) {
-    result.outcome = {ExitCode::Error, error.what()};
-  }
+  catch_into(result,
+             [&] { (request.is_check ? run_check : run_mode)(request, keeper, evaluation); });
   if (request.is_check) judge_check(result);
   std::ranges::stable_sort(result.findings, {}, &Finding::severity);
   return evaluation;

@@ -26,8 +26,8 @@ Finding illegal_access(std::string message, int line = 0) {
           .line = line};
 }
 
-/// `load_inline` compiles a copy of a string in the submission. Finds a line of that copy by its
-/// text and, among equals, by how many of its neighbours agree too.
+/// `load_inline`, or a packed file, compiles a copy of a string in the submission. Finds a line of
+/// that copy by its text and, among equals, by how many of its neighbours agree too.
 int line_in_source(const fs::path& copy, std::size_t number, const Source& source) {
   const std::string text = try_read_file(copy).value_or("");
   const auto theirs = split_lines(text);
@@ -55,7 +55,7 @@ int line_of_frame(std::string_view frame, const Source& source) {
   if (file.filename() == build_names::cuda_source || file.filename() == source.path.filename()) {
     return static_cast<int>(line);
   }
-  return file.filename() == "cuda.cu" ? line_in_source(file, line, source) : 0;
+  return source.language == Language::Python ? line_in_source(file, line, source) : 0;
 }
 
 std::string kernel_in(std::string_view frame) {

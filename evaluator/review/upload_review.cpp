@@ -21,8 +21,8 @@ Upload read_upload(const Request& request) {
   }
 }
 
-bool is_text(const Upload& upload) {
-  return upload.bytes.find('\0') == std::string::npos;
+bool is_text(std::string_view bytes) {
+  return bytes.find('\0') == std::string::npos;
 }
 
 /// Nothing if no board is named. popcorn-cli sends the name in lower case.
@@ -40,8 +40,11 @@ void apply_upload_rules(const Request& request, Result& result) {
   result.source_hash = "xxh128:" + digest(upload.bytes);
   Findings& findings = result.findings;
   append(findings, check_file(upload));
-  if (!is_text(upload)) return;
+  if (!is_text(upload.bytes)) return;
   append(findings, find_banned_word(upload.lines()));
+  if (request.file.extension() == ".cu" || request.file.extension() == ".cpp") {
+    append(findings, check_headers(find_local_files(read_source(request.file))));
+  }
   append(findings, find_persisting_cache(upload.lines()));
 
   const Directives directives = read_directives(upload.bytes);
@@ -69,9 +72,8 @@ void apply_upload_rules(const Request& request, Result& result) {
   if (unknown_board) std::rethrow_exception(unknown_board);
 }
 
-void ask_kernel_guard(const Request& request, Result& result) {
-  const Upload upload = read_upload(request);
-  if (!is_text(upload) || find_invalid_utf8(upload.bytes)) return;
+void ask_kernel_guard(std::string_view bytes, Result& result) {
+  if (!is_text(bytes) || find_invalid_utf8(bytes)) return;
   const auto program = find_kernel_guard(installation().python);
   if (!program) {
     result.unchecked.emplace_back(
@@ -79,7 +81,7 @@ void ask_kernel_guard(const Request& request, Result& result) {
     return;
   }
   try {
-    append(result.findings, run_kernel_guard(*program, upload.bytes));
+    append(result.findings, run_kernel_guard(*program, bytes));
   } catch (const UserError&) {
     throw;
   } catch (const std::runtime_error& error) {

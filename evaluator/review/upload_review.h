@@ -10,6 +10,6 @@ namespace kettle {
 void apply_upload_rules(const Request& request, Result& result);
 
 /// Adds what KernelGuard finds, or that it could not be asked.
-void ask_kernel_guard(const Request& request, Result& result);
+void ask_kernel_guard(std::string_view bytes, Result& result);
 
 }  // namespace kettle

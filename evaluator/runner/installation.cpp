@@ -7,6 +7,8 @@ namespace kettle {
 const Installation& installation() {
   static const Installation found = {
       .task_specs = install_prefix() / "share/kettle/task_specs",
+      .starters = install_prefix() / "share/kettle/submissions",
+      .launcher_folder = install_prefix() / "share/kettle/launcher",
       .include_folder = install_prefix() / "include",
       .native_host = install_prefix() / "libexec/kettle/kettle-worker",
       .python_host = install_prefix() / "libexec/kettle/python-host",

@@ -9,6 +9,8 @@ namespace kettle {
 /// Where this Kettle's parts are, and the Python and torch that it was built for.
 struct Installation {
   fs::path task_specs;
+  fs::path starters;
+  fs::path launcher_folder;
   fs::path include_folder;
   fs::path native_host;
   fs::path python_host;

@@ -8,31 +8,6 @@
 namespace kettle {
 namespace {
 
-Board choose_board(const Request& request, const Source& source, const Catalog& catalog) {
-  if (!request.task.empty()) {
-    Board board = catalog.load(request.task);
-    if (!request.board.empty()) board.name = request.board;
-    return board;
-  }
-  if (!request.board.empty()) return catalog.find(request.board);
-  if (source.language == Language::Library) {
-    throw UserError(ExitCode::Usage, "a library names no board: pass --board NAME");
-  }
-  if (!source.directives.board) {
-    throw UserError(ExitCode::Usage,
-                    "{} names no board: pass --board NAME, or start it with '{}!POPCORN "
-                    "leaderboard NAME'. `kettle boards` lists the names",
-                    source.path.string(), source.language == Language::Python ? "#" : "//");
-  }
-  try {
-    return catalog.find(*source.directives.board);
-  } catch (const UserError& error) {
-    if (error.code() != ExitCode::Usage) throw;
-    throw UserError(ExitCode::Usage, "{}:{}: {}", source.path.string(),
-                    source.directives.board_line, error.what());
-  }
-}
-
 void choose_engine(Plan& plan, const Catalog& catalog) {
   const Board& board = plan.board;
   plan.is_official = plan.request.engine == "official" || !board.runs_natively();
@@ -97,7 +72,36 @@ Environment Plan::environment() const {
   environment["PATH"] += ":" + installation().python.parent_path().string();
   // The board's image names no architectures, so torch builds there for the one card it sees.
   environment.erase("TORCH_CUDA_ARCH_LIST");
+  for (const fs::path& folder : request.system_includes) {
+    std::string& folders = environment["CPLUS_INCLUDE_PATH"];
+    folders += (folders.empty() ? "" : ":") + folder.string();
+  }
   return environment;
+}
+
+Board choose_board(const Request& request, const Source& source, const Catalog& catalog) {
+  if (!request.task.empty()) {
+    Board board = catalog.load(request.task);
+    if (!request.board.empty()) board.name = request.board;
+    return board;
+  }
+  if (!request.board.empty()) return catalog.find(request.board);
+  if (source.language == Language::Library) {
+    throw UserError(ExitCode::Usage, "a library names no board: pass --board NAME");
+  }
+  if (!source.directives.board) {
+    throw UserError(ExitCode::Usage,
+                    "{} names no board: pass --board NAME, or start it with '{}!POPCORN "
+                    "leaderboard NAME'. `kettle boards` lists the names",
+                    source.path.string(), source.language == Language::Python ? "#" : "//");
+  }
+  try {
+    return catalog.find(*source.directives.board);
+  } catch (const UserError& error) {
+    if (error.code() != ExitCode::Usage) throw;
+    throw UserError(ExitCode::Usage, "{}:{}: {}", source.path.string(),
+                    source.directives.board_line, error.what());
+  }
 }
 
 Plan make_plan(const Request& request) {

@@ -41,6 +41,9 @@ struct Plan {
   Environment environment() const;
 };
 
+/// By `--task`, `--board` or the source's directive, in that order.
+Board choose_board(const Request& request, const Source& source, const Catalog& catalog);
+
 /// Throws a `UserError` if the request cannot be met.
 Plan make_plan(const Request& request);
 

@@ -34,6 +34,8 @@ struct Request {
   std::string gpu;
   /// How many secret seeds to try on each case.
   std::optional<std::int64_t> seeds;
+  /// Stand in for the headers that the board's compilers find by themselves, such as CUTLASS's.
+  std::vector<fs::path> system_includes;
 };
 
 }  // namespace kettle

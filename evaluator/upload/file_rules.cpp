@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -52,6 +53,17 @@ Findings check_file(const Upload& upload) {
                                 "the board has instead of pasting them"));
   }
   if (auto finding = check_encoding(upload.bytes)) findings.push_back(*finding);
+  return findings;
+}
+
+Findings check_headers(const LocalFiles& local) {
+  Findings findings;
+  for (const LocalFile& header : std::span(local.files).subspan(1)) {
+    Findings own = find_banned_word(numbered_lines(header.text, /*is_python=*/false));
+    append(own, check_encoding(header.text));
+    for (Finding& finding : own) finding.file = fs::proximate(header.path);
+    append(findings, own);
+  }
   return findings;
 }
 

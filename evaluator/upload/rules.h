@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "pack/local_files.h"
 #include "result/finding.h"
 #include "spec/catalog.h"
 #include "upload/lines.h"
@@ -28,6 +29,9 @@ struct Upload {
 Findings check_file(const Upload& upload);
 
 Findings find_banned_word(const std::vector<Line>& lines);
+
+/// The rules on text, for the headers that would be packed with a native source.
+Findings check_headers(const LocalFiles& local);
 
 /// `board` is the one that it would go to, if that is known.
 Findings check_directives(const Upload& upload, const Board* board);

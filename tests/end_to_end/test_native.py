@@ -148,10 +148,6 @@ class Building(KettleTest):
         run = self.kettle("test", self.write("k.cu", native_kernel(body)), expect=4)
         self.assertEqual(compilation(run)["stderr"], "")
 
-    def test_the_portable_starters_pass(self):
-        for board in ("vectorsum_v2", "prefixsum_v2"):
-            self.kettle("test", ROOT / "submissions" / board / "starter.cpp")
-
 
 class Cache(KettleTest):
     def printed(self, **options):

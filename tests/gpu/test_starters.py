@@ -6,9 +6,9 @@ class Starters(KettleTest):
 
     def test_each_passes_its_tests_and_the_ranked_case(self):
         starters = sorted(
-            [*ROOT.glob("submissions/*/starter.cu"), *ROOT.glob("submissions/*/starter.py")]
+            [*ROOT.glob("submissions/*/starter.cu"), *ROOT.glob("submissions/*/starter*.py")]
         )
-        self.assertEqual(len(starters), 10)
+        self.assertEqual(len(starters), 24)
         for starter in starters:
             with self.subTest(starter):
                 board = self.kettle("boards", starter.parent.name).result["boards"][0]

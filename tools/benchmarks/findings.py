@@ -55,6 +55,7 @@ def main() -> None:
         "--submissions", type=Path, required=True, help="BOARD__NAME.py files, and findings.json"
     )
     parser.add_argument("--only", choices=["faulty", "correct", "own", "speed"], action="append")
+    parser.add_argument("--own", default="*/*", help="a pattern for the files in submissions/")
     parser.add_argument("--seeds", help="as for `kettle check`")
     options = parser.parse_args()
     parts = options.only or ["faulty", "correct", "own", "speed"]
@@ -62,7 +63,9 @@ def main() -> None:
     files = {
         "faulty": [next(options.submissions.rglob(name)) for name in wanted],
         "correct": [f for f in sorted(options.submissions.glob("real/*")) if f.name not in wanted],
-        "own": [f for f in sorted(ROOT.glob("submissions/*/*")) if "wrong" not in f.name],
+        "own": [
+            f for f in sorted(ROOT.glob(f"submissions/{options.own}")) if "wrong" not in f.name
+        ],
     }
     arguments = ["--seeds", options.seeds] if options.seeds else []
     with isolated_kettle(options) as kettle:

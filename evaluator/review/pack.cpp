@@ -1,0 +1,122 @@
+#include "review/pack.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "compile/toolchain.h"
+#include "pack/packed_text.h"
+#include "review/upload_review.h"
+#include "runner/installation.h"
+#include "runner/plan.h"
+#include "upload/rules.h"
+
+namespace kettle {
+namespace {
+
+Source read_native_source(const fs::path& file) {
+  Source source = read_source(file);
+  if (source.language == Language::Python) {
+    throw UserError(ExitCode::Usage, "{} is Python already: try `kettle check` on it",
+                    file.string());
+  }
+  if (source.language == Language::Library) {
+    throw UserError(ExitCode::Usage, "a library cannot be packed: give its .cu source");
+  }
+  return source;
+}
+
+void require_writable(const fs::path& output) {
+  if (output.extension() != ".py") {
+    throw UserError(ExitCode::Usage, "-o must name a .py file, not {}", output.string());
+  }
+  if (fs::is_directory(output) || access(fs::absolute(output).parent_path().c_str(), W_OK) != 0) {
+    throw UserError(ExitCode::Usage, "-o: cannot write {}", output.string());
+  }
+}
+
+/// What the source and its headers would bring into the upload. Its name and board stay behind.
+Findings check_sources(const Request& request, const Source& source, const LocalFiles& local,
+                       const Board& board) {
+  const Upload upload = {"submission.cu", source.text, "", request.gpu};
+  Findings findings = check_file(upload);
+  append(findings, find_banned_word(upload.lines()));
+  append(findings, check_directives(upload, &board));
+  append(findings, check_architectures(upload, &board));
+  append(findings, check_headers(local));
+  std::erase_if(findings,
+                [](const Finding& finding) { return finding.severity == Severity::Note; });
+  return findings;
+}
+
+/// Names and flags reach the packed file too, and it may be too large.
+Findings check_packed(const fs::path& output, const std::string& text) {
+  const Upload upload = {output, text};
+  Findings findings = check_file(upload);
+  append(findings, find_banned_word(upload.lines()));
+  for (Finding& finding : findings) finding.line = 0;  // Of a file that will not exist.
+  return findings;
+}
+
+void keep_unless_packed(const fs::path& output, Observer& observer) {
+  const std::string old = fs::exists(output) ? read_file(output) : "";
+  if (old.empty() || is_packed(old)) return;
+  fs::path backup = output.string() + ".bak";
+  for (int number = 2; fs::exists(backup); ++number) {
+    backup = fmt::format("{}.bak{}", output.string(), number);
+  }
+  fs::copy_file(output, backup);
+  observer.on_notice(fmt::format("the old {} was not a packed file, and is kept as {}.",
+                                 output.string(), backup.string()));
+}
+
+void write_packed(const Request& request, const fs::path& output, Observer& observer,
+                  Result& result) {
+  const Source source = read_native_source(request.file);
+  require_writable(output);
+  const Board board =
+      choose_board(request, source, Catalog(installation().task_specs, request.problems));
+  result.source_hash = source.hash;
+  result.board = board.name;
+
+  const auto is_refused = [&] {
+    if (std::ranges::none_of(result.findings, &Finding::is_error)) return false;
+    result.outcome = {ExitCode::Refused, "nothing was written"};
+    return true;
+  };
+  const LocalFiles local = find_local_files(source);
+  result.findings = check_sources(request, source, local, board);
+  if (is_refused()) return;
+
+  const std::vector<std::string>& gpus = source.directives.gpus;
+  const std::string text =
+      packed_text(source, local,
+                  {board.name, request.gpu.empty() && !gpus.empty() ? gpus.front() : request.gpu,
+                   installation().include_folder, installation().launcher_folder});
+  append(result.findings, check_packed(output, text));
+  ask_kernel_guard(text, result);
+  if (is_refused()) return;
+  keep_unless_packed(output, observer);
+  replace_file(fs::weakly_canonical(output), text);
+}
+
+}  // namespace
+
+Result pack(const Request& request, const fs::path& output, Observer& observer) {
+  Result result = {.file = request.file};
+  catch_into(result, [&] { write_packed(request, output, observer, result); });
+  return result;
+}
+
+std::optional<Request> verification_of(const Request& request, const fs::path& output) {
+  const Source source = read_source(request.file);
+  if (!(source.language == Language::Cuda ? find_nvcc() : find_cxx())) return std::nullopt;
+  Request verification = request;
+  verification.file = output;
+  verification.is_check = true;
+  verification.phases = {Phase::Test, Phase::Benchmark, Phase::Leaderboard};
+  verification.system_includes = find_local_files(source).other_folders;
+  return verification;
+}
+
+}  // namespace kettle
