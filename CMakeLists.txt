@@ -45,8 +45,8 @@ foreach(folder task_specs submissions evaluator/pack/launcher)
 endforeach()
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/evaluator/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 
-foreach(folder support process spec result compile pack upload runner review report cli
-               harness tasks diagnose worker)
+foreach(folder support process spec result compile pack upload runner review contest profile
+               report cli harness tasks diagnose worker)
   add_subdirectory(evaluator/${folder})
 endforeach()
 add_custom_target(kettle_programs DEPENDS kettle kettle-worker kettle_python kettle_python_files)

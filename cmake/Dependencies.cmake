@@ -1,5 +1,6 @@
 # Finds everything that Kettle is built from. Nothing is downloaded.
 
+find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)

@@ -22,7 +22,10 @@ PYTHON_PROGRAMS = [
 ]
 
 # Device code has no std::array, and indexes by mixing signed and unsigned built-ins.
-NOT_FOR_CUDA = "-modernize-avoid-c-arrays,-bugprone-narrowing-conversions,-modernize-loop-convert"
+NOT_FOR_CUDA = (
+    "-modernize-avoid-c-arrays,-bugprone-narrowing-conversions,-modernize-loop-convert,"
+    "-modernize-use-integer-sign-comparison"
+)
 
 
 def tracked(*patterns: str) -> list[str]:
@@ -53,6 +56,7 @@ def clang_tidy_checks(build: Path) -> list[Arguments]:
         f"--cuda-path={toolkit}",
         "--cuda-host-only",
         "-nocudalib",
+        "-D__stcs=__stwt",  # clang's own CUDA headers have only the second.
         "-Wno-unknown-cuda-version",
         f"-isystem{toolkit}/include/cccl",
     ]

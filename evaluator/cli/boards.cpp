@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "cli/commands.h"
-#include "cli/json_output.h"
+#include "cli/output_file.h"
 #include "report/console.h"
 #include "result/result_json.h"
 #include "runner/installation.h"
@@ -93,7 +93,7 @@ void print_contract(Console& out, const Board& board) {
 
 ExitCode run_boards(const Options& options) {
   const Request& request = options.request;
-  const JsonOutput json(options.json);
+  const OutputFile json("--json", options.json);
   const Catalog catalog(installation().task_specs, request.problems);
   Console messages(stderr);
 

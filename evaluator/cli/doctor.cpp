@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "cli/commands.h"
-#include "cli/json_output.h"
+#include "cli/output_file.h"
 #include "compile/build_cache.h"
 #include "compile/toolchain.h"
 #include "process/child.h"
@@ -146,7 +146,7 @@ std::vector<ServerStatus> check_servers(std::vector<Check>& checks) {
 }  // namespace
 
 ExitCode run_doctor(const Options& options) {
-  const JsonOutput json(options.json);
+  const OutputFile json("--json", options.json);
   const Yaml board = Yaml::load(installation().task_specs / "runners.yml");
   std::vector<Check> checks;
   check_gpus(checks, board);

@@ -1,11 +1,7 @@
 #include "review/evaluate.h"
 
-#include "cli/commands.h"
-#include "cli/json_output.h"
+#include "cli/reporting.h"
 #include "cli/watch.h"
-#include "process/interrupt.h"
-#include "report/terminal_report.h"
-#include "result/result_json.h"
 
 namespace kettle {
 namespace {
@@ -21,20 +17,16 @@ std::vector<fs::path> editable(std::vector<fs::path> files) {
 }  // namespace
 
 ExitCode run_evaluate(const Options& options) {
-  const JsonOutput json(options.json);
-  Console out(json.text_file());
-  Console messages(stderr);
-  TerminalReport report(out, messages);
-  catch_interrupts();
+  Reporting reporting(options);
+  TerminalReport& report = reporting.terminal();
+  Console& messages = reporting.messages();
 
   FileWatch watch;
   watch.add({options.request.file});  // Before it is read, so that a save during a run counts.
   std::optional<Result> previous;
   while (true) {
     auto [result, dependencies] = evaluate(options.request, report);
-    report.print_verdict(result);
-    json.write(result_json(result));
-    const ExitCode code = result.outcome.code;
+    const ExitCode code = reporting.finish(result);
     // A mistake in the command will not be mended by saving the file.
     const bool is_hopeless = !previous && code == ExitCode::Usage;
     if (!options.watch || is_hopeless || code == ExitCode::Interrupted) return code;

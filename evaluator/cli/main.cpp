@@ -40,52 +40,74 @@ void set_secret_seed(Request& request, const std::string& text) {
   }
 }
 
-void set_timeout(Request& request, double seconds) {
-  if (std::isnan(seconds) || seconds <= 0)
-    throw UserError(ExitCode::Usage, "--timeout must be above zero");
-  request.timeout_seconds = seconds;
+template <typename Number>
+CLI::Option* add_positive_option(CLI::App& command, const char* name, Number& target,
+                                 const char* help) {
+  const auto set = [name, &target](double value) {
+    if (std::isnan(value) || value <= 0)
+      throw UserError(ExitCode::Usage, "{} must be above zero", name);
+    target = value;
+  };
+  return command.add_option_function<double>(name, set, help);
 }
 
-/// A command that takes a submission, and may run it.
-CLI::App& add_file_command(CLI::App& app, const char* name, const char* summary,
-                           const char* file_kinds, Options& options) {
+/// "0.5%", or "0.5": either way a percentage.
+double parse_threshold(const std::string& text) {
+  char* end = nullptr;
+  const double percentage = std::strtod(text.c_str(), &end);
+  const std::string_view rest = end;
+  if ((!rest.empty() && rest != "%") || !std::isnormal(percentage) || percentage < 0) {
+    throw UserError(ExitCode::Usage, "--threshold must be a percentage above zero, not '{}'", text);
+  }
+  return percentage / 100;
+}
+
+void add_file(CLI::App& command, const char* kinds, Request& request) {
+  command.add_option("FILE", request.file, kinds)->type_name("")->required();
+}
+
+/// The options of every command that may run a submission.
+void add_run_options(CLI::App& command, Options& options) {
   Request& request = options.request;
-  CLI::App& command = *app.add_subcommand(name, summary);
-  command.add_option("FILE", request.file, file_kinds)->type_name("")->required();
   command
       .add_option("--board,--leaderboard", request.board, "Default: the file's POPCORN directive")
       ->type_name("NAME");
   add_problems_option(command, request);
   add_task_option(command, request);
   command.add_option("--device", request.device, "Default: the first GPU, else the CPU")
-      ->type_name("cpu|cuda|cuda:N");
+      ->type_name("cpu|cuda|cuda:N")
+      ->take_last();
   command
       .add_option("--case", request.cases, "Run this, as \"size: 1025; seed: 1\", not the spec's")
       ->type_name("CASE")
       ->allow_extra_args(false);
-  add_json_option(command, options);
-  command.add_flag("--cold", request.cold, "Use no warm worker");
-  return command;
-}
-
-CLI::App& add_evaluation(CLI::App& app, const char* name, const char* summary, Options& options) {
-  Request& request = options.request;
-  CLI::App& command =
-      add_file_command(app, name, summary, "A .py, .cu, .cpp or .so submission", options);
-  command.add_option("--engine", request.engine, "Kettle's harness, or the task's own eval.py")
-      ->type_name("")
-      ->check(CLI::IsMember({"native", "official"}));
   command.add_flag("--all-cases", request.all_cases, "Time every benchmark, not only those ranked");
   command
       .add_option_function<std::string>(
           "--secret-seed", [&](const std::string& text) { set_secret_seed(request, text); },
           "Mix seeds as the board's secret run does")
       ->type_name("N");
-  command
-      .add_option_function<double>(
-          "--timeout", [&](double seconds) { set_timeout(request, seconds); },
-          "For each phase; default from the spec")
+  add_positive_option(command, "--timeout", request.timeout_seconds,
+                      "For each phase; default from the spec")
       ->type_name("SECONDS");
+  command.add_flag("--cold", request.cold, "Use no warm worker");
+  add_json_option(command, options);
+  command.add_option("--html", options.html, "Write the result as one offline page")
+      ->type_name("PATH");
+  command
+      .add_option("--benchmark-out", options.benchmark_out,
+                  "Write the times as Google Benchmark's JSON")
+      ->type_name("PATH");
+}
+
+CLI::App& add_evaluation(CLI::App& app, const char* name, const char* summary, Options& options) {
+  CLI::App& command = *app.add_subcommand(name, summary);
+  add_file(command, "A .py, .cu, .cpp or .so submission", options.request);
+  add_run_options(command, options);
+  command
+      .add_option("--engine", options.request.engine, "Kettle's harness, or the task's own eval.py")
+      ->type_name("")
+      ->check(CLI::IsMember({"native", "official"}));
   command.add_flag("--watch", options.watch, "Run again on each save");
   return command;
 }
@@ -132,12 +154,98 @@ CLI::App& add_new(CLI::App& app, Options& options) {
 
 CLI::App& add_pack(CLI::App& app, Options& options) {
   CLI::App& command =
-      add_file_command(app, "pack", "Make a native file into one Python file to upload",
-                       "A .cu or .cpp submission", options);
+      *app.add_subcommand("pack", "Make a native file into one Python file to upload");
+  add_file(command, "A .cu or .cpp submission", options.request);
+  add_run_options(command, options);
   command.add_option("-o,--output", options.output, "Default: submission.py")->type_name("FILE");
   add_gpu_option(command, options.request);
   command.add_flag_callback(
       "--no-verify", [&] { options.verifies = false; }, "Do not check the packed file");
+  return command;
+}
+
+CLI::App& add_compare(CLI::App& app, Options& options) {
+  CLI::App& command = *app.add_subcommand("compare", "Tell a real speed-up from noise");
+  command
+      .add_option("FILES", options.files,
+                  "The baseline, then the others; each may be FILE@REVISION")
+      ->type_name("")
+      ->required()
+      ->expected(2, -1);
+  add_run_options(command, options);
+  add_positive_option(command, "--budget", options.stakes.budget_seconds,
+                      "The longest to sample for; default 10")
+      ->type_name("SECONDS");
+  command
+      .add_option_function<std::string>(
+          "--threshold",
+          [&](const std::string& text) { options.stakes.threshold = parse_threshold(text); },
+          "Times this close are the same; default 0.5%")
+      ->type_name("PERCENT");
+  command.add_flag("--fail-if-slower", options.fails_if_slower, "Exit with 6 if any is slower");
+  return command;
+}
+
+CLI::App& add_sweep(CLI::App& app, Options& options) {
+  SweepOptions& sweep = options.sweep;
+  CLI::App& command = *app.add_subcommand("sweep", "Find the best values for a file's constants");
+  add_file(command, "A .py, .cu or .cpp submission", options.request);
+  command
+      .add_option("--param", sweep.parameters,
+                  "A constant or macro, and its values; may be repeated")
+      ->type_name("NAME=V1,V2")
+      ->allow_extra_args(false)
+      ->required();
+  add_run_options(command, options);
+  command.add_option("-o,--output", sweep.output, "Write the winning source")->type_name("FILE");
+  command
+      .add_option("--journal", sweep.journal,
+                  "Where finished points are kept; default: in the cache")
+      ->type_name("PATH")
+      ->take_last();
+  CLI::Option* slurm = command.add_flag("--slurm", sweep.uses_slurm, "Run as a Slurm job array");
+  for (const std::string name : {"--partition", "--gres"}) {
+    const auto pass_on = [name, &sweep](const std::string& value) {
+      sweep.sbatch_options.push_back(name + "=" + value);
+    };
+    command.add_option_function<std::string>(name, pass_on, "For sbatch")
+        ->type_name("VALUE")
+        ->needs(slurm);
+  }
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--sbatch",
+          [&](const std::vector<std::string>& words) { append(sweep.sbatch_options, words); },
+          "Any other, as --sbatch=--time=10; may be repeated")
+      ->type_name("OPTION")
+      ->allow_extra_args(false)
+      ->needs(slurm);
+  command.add_option("--shard", sweep.shard)->group("");
+  command.add_option("--place", sweep.place)->group("");
+  return command;
+}
+
+CLI::App& add_profile(CLI::App& app, Options& options) {
+  ProfileOptions& profile = options.profile;
+  CLI::App& command = *app.add_subcommand("profile", "Show where the measured time goes");
+  add_file(command, "A .py, .cu, .cpp or .so submission", options.request);
+  add_run_options(command, options);
+  command.add_flag("--sass", profile.with_sass, "Print each kernel's machine code");
+  CLI::Option* ncu =
+      command.add_flag("--ncu", profile.with_ncu, "Write a Nsight Compute report of one call");
+  command
+      .add_option("-o,--output", profile.ncu_report, "For that report; default: the file's name")
+      ->type_name("FILE")
+      ->needs(ncu);
+  return command;
+}
+
+CLI::App& add_report(CLI::App& app, Options& options) {
+  CLI::App& command = *app.add_subcommand("report", "Make saved results into one offline page");
+  command.add_option("RESULTS", options.files, "Files that --json wrote")
+      ->type_name("")
+      ->required();
+  command.add_option("--html,-o,--output", options.html, "Default: report.html")->type_name("PATH");
   return command;
 }
 
@@ -173,6 +281,10 @@ ExitCode run(int argc, char** argv) {
   const CLI::App& check = add_check(app, options);
   const CLI::App& start = add_new(app, options);
   const CLI::App& pack = add_pack(app, options);
+  const CLI::App& compare = add_compare(app, options);
+  const CLI::App& sweep = add_sweep(app, options);
+  const CLI::App& profile = add_profile(app, options);
+  const CLI::App& report = add_report(app, options);
 
   CLI::App& boards = *app.add_subcommand("boards", "List the boards, or show one's contract");
   boards.add_option("BOARD,--board", options.request.board, "Default: list them all")
@@ -203,7 +315,14 @@ ExitCode run(int argc, char** argv) {
   if (boards) return run_boards(options);
   if (doctor) return run_doctor(options);
   if (stop) return run_stop();
+  if (report) return run_report(options);
+  if (compare || sweep || profile) options.request.phases = {Phase::Benchmark};
+  options.sweep.command_line = {argv, argv + argc};
+  if (compare) return run_compare(options);
+  if (sweep) return run_sweep(options);
+  if (profile) return run_profile(options);
   options.request.is_check = check.parsed();
+  options.request.wants_floor = !options.html.empty();
   if (test || benchmark) {
     options.request.phases = {test ? Phase::Test : Phase::Benchmark};
   } else if (ranked_only) {

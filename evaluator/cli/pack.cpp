@@ -1,13 +1,7 @@
 #include "review/pack.h"
 
-#include <algorithm>
-
-#include "cli/commands.h"
-#include "cli/json_output.h"
-#include "process/interrupt.h"
+#include "cli/reporting.h"
 #include "report/findings_text.h"
-#include "report/terminal_report.h"
-#include "result/result_json.h"
 #include "review/evaluate.h"
 #include "spec/directives.h"
 #include "support/text.h"
@@ -25,19 +19,13 @@ std::string submit_command(const fs::path& packed) {
 }  // namespace
 
 ExitCode run_pack(const Options& options) {
-  const JsonOutput json(options.json);
-  Console out(json.text_file());
-  Console messages(stderr);
-  TerminalReport report(out, messages);
-  catch_interrupts();
+  Reporting reporting(options);
+  TerminalReport& report = reporting.terminal();
+  Console& out = reporting.out();
 
   const fs::path output = options.output.empty() ? "submission.py" : options.output;
   Result result = pack(options.request, output, report);
-  if (!result.outcome.passed()) {
-    report.print_verdict(result);
-    json.write(result_json(result));
-    return result.outcome.code;
-  }
+  if (!result.outcome.passed()) return reporting.finish(result);
   out.print_line(printable(fmt::format("packed {} into {}", result.file, output.string())));
 
   const auto verification =
@@ -49,7 +37,7 @@ ExitCode run_pack(const Options& options) {
     if (options.verifies) result.unchecked.emplace_back("the packed file, for lack of a compiler");
     for (const std::string& line : findings_text(result, out)) out.print_line(line);
   }
-  json.write(result_json(result));
+  reporting.write_files(result);
   if (!result.outcome.passed() && result.outcome.code != ExitCode::NotRun)
     return result.outcome.code;
   out.print_line("\nTo upload it:\n  " + printable(submit_command(output)));

@@ -33,6 +33,8 @@ struct Source {
   /// From its `// kettle: nvcc ...` or `// kettle: c++ ...` lines.
   std::vector<std::string> flags;
 
+  bool is_compiled() const { return language == Language::Cuda || language == Language::Cpp; }
+
   /// With the folder's links and dots resolved, but the file's own name kept.
   fs::path absolute_path() const {
     return fs::weakly_canonical(fs::absolute(path).parent_path()) / path.filename();

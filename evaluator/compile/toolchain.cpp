@@ -67,6 +67,12 @@ std::optional<fs::path> find_nvcc() {
   return find_program("/usr/local/cuda/bin/nvcc");
 }
 
+std::optional<fs::path> find_toolkit_program(const std::string& name) {
+  if (auto found = find_program(name)) return found;
+  const auto nvcc = find_nvcc();
+  return nvcc ? find_program(nvcc->parent_path() / name) : std::nullopt;
+}
+
 std::optional<fs::path> find_cxx() {
   return find_program(environment_variable("CXX").value_or("c++"));
 }

@@ -11,6 +11,9 @@ namespace kettle {
 /// From CUDA_HOME if that is set, else PATH, else /usr/local/cuda.
 std::optional<fs::path> find_nvcc();
 
+/// From PATH, else from beside nvcc.
+std::optional<fs::path> find_toolkit_program(const std::string& name);
+
 /// CXX, else `c++`.
 std::optional<fs::path> find_cxx();
 

@@ -24,6 +24,14 @@ void examine_cases(const Probing& probing, const std::vector<std::string>& cases
 void measure_yardsticks(const Probing& probing, const std::string& case_line,
                         std::int64_t flush_bytes);
 
+/// Writes a Chrome trace of some calls, each after a flush, and the code that they ran. Needs a
+/// GPU.
+void trace_calls(const Probing& probing, const std::string& case_line, std::int64_t flush_bytes,
+                 const fs::path& folder);
+
+/// Makes one warm call between the driver's marks for a profiler. Needs a GPU.
+void mark_one_call(const Probing& probing, const std::string& case_line, std::int64_t flush_bytes);
+
 /// Reports how each case fares under the board's secret seeds. The last gets half the time.
 void try_seeds(const Probing& probing, const std::vector<std::string>& cases,
                const SeedSearch& search);

@@ -32,9 +32,7 @@ Problem Problem::with_inputs(Inputs inputs) const {
 }
 
 std::int64_t Problem::input_bytes() const {
-  std::size_t bytes = 0;
-  for (const at::Tensor& input : inputs_) bytes += input.nbytes();
-  return static_cast<std::int64_t>(bytes - buffer().nbytes());
+  return bytes_in(inputs_) - bytes_in({buffer()});
 }
 
 bool Problem::agree(const Output& output, const at::Tensor& wanted) const {

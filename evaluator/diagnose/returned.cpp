@@ -39,8 +39,8 @@ std::optional<at::Tensor> leading_part(at::Tensor received, at::IntArrayRef shap
 std::string shape_fix(const at::Tensor& received, const Problem& problem) {
   const at::IntArrayRef shape = problem.expected().sizes();
   const bool can_view = received.numel() == problem.expected().numel();
-  const std::string view = fmt::format("return .view([{0}]) of it in Python, .view({{{0}}}) in C++",
-                                       fmt::join(shape, ", "));
+  std::string view = fmt::format("return .view([{0}]) of it in Python, .view({{{0}}}) in C++",
+                                 fmt::join(shape, ", "));
   if (can_view && problem.accepts(received.reshape(shape))) return view;
   if (const auto order = matching_permutation(received, problem)) {
     return fmt::format("its dimensions are in another order: .permute({}) of it passes",
@@ -93,7 +93,7 @@ std::optional<Finding> why_incomparable(const Output& output, const Problem& pro
                    .fix = shape_fix(received, problem)};
   }
   // torch lets a scalar on the CPU stand beside a tensor on the GPU.
-  if (received.device() != problem.device() && !(received.is_cpu() && received.dim() == 0)) {
+  if (received.device() != problem.device() && (!received.is_cpu() || received.dim() > 0)) {
     return Finding{.code = "wrong-device",
                    .message = fmt::format("the result is on {}, and the board expects it on {}",
                                           received.device().str(), problem.device().str()),

@@ -31,17 +31,17 @@ double time_queued(const Probing& probing, std::int64_t flush_bytes, const Work&
   return probing.timer.stop();
 }
 
+double measure_copy_speed(const Probing& probing, std::int64_t bytes) {
+  const at::Tensor halves = at::empty({2, bytes}, at::device(probing.device).dtype(at::kByte));
+  return static_cast<double>(halves.numel()) /
+         median_of([&] { return time_queued(probing, 0, [&] { halves[0].copy_(halves[1]); }); });
+}
+
 /// Every input is read from memory after the flush. Of the output, as much as the cache holds may
 /// not have been written back yet; the flush is taken to be at least twice the cache.
-double measure_floor(const Probing& probing, const Inputs& inputs, std::int64_t flush_bytes) {
-  const at::Tensor halves =
-      at::empty({2, flush_bytes}, at::device(probing.device).dtype(at::kByte));
-  const double copy_ns =
-      median_of([&] { return time_queued(probing, 0, [&] { halves[0].copy_(halves[1]); }); });
-  const auto buffer_bytes = static_cast<std::int64_t>(inputs.back().nbytes());
-  std::int64_t bytes = -std::min(buffer_bytes, flush_bytes / 2);
-  for (const at::Tensor& tensor : inputs) bytes += static_cast<std::int64_t>(tensor.nbytes());
-  return copy_ns * static_cast<double>(bytes) / static_cast<double>(halves.numel());
+double least_bytes_moved(const Inputs& inputs, std::int64_t flush_bytes) {
+  return static_cast<double>(bytes_in(inputs) -
+                             std::min(bytes_in({inputs.back()}), flush_bytes / 2));
 }
 
 }  // namespace
@@ -51,7 +51,8 @@ void measure_yardsticks(const Probing& probing, const std::string& case_line,
   probing.report(record::Activity{"measuring the card"});
   const Inputs inputs =
       probing.task.generate(probing.task.validate(parse_case(case_line)), probing.device);
-  Yardsticks yardsticks = {.floor_ns = measure_floor(probing, inputs, flush_bytes)};
+  Yardsticks yardsticks = {.copy_bytes_per_ns = measure_copy_speed(probing, 2 * flush_bytes)};
+  yardsticks.floor_ns = least_bytes_moved(inputs, flush_bytes) / yardsticks.copy_bytes_per_ns;
   yardsticks.flush_ns = median_of(
       [&] { return time_queued(probing, 0, [&] { flush_cache(probing.device, flush_bytes); }); });
 

@@ -3,7 +3,7 @@ kettle_library(loop SOURCES loop.cpp USES kettle_result)
 
 kettle_library(harness
   SOURCES abi_tensor.cpp compare.cpp fused_compare.cpp native_submission.cpp
-          padded_allocator.cpp task.cpp tensor_subject.cpp torch_timer.cpp
+          padded_allocator.cpp task.cpp tensor_subject.cpp torch_timer.cpp turn_taker.cpp
   USES kettle_loop Torch::Torch)
 
 if(KETTLE_CUDA_KERNELS)

@@ -88,7 +88,7 @@ class Loop {
         last_report = now;
       }
     }
-    return {{}, std::move(samples)};
+    return {.samples_ns = std::move(samples), .bytes = subject_.bytes()};
   }
 
   double sample() {

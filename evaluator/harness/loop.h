@@ -23,6 +23,8 @@ class Subject {
 
   virtual void load_submission() = 0;
   virtual void generate(const Arguments& arguments) = 0;
+  /// Of what was last generated.
+  virtual std::int64_t bytes() const { return 0; }
   virtual void clone_inputs(CloneFor recipient) = 0;
   /// Calls the submission and keeps its output. This is the only step that is timed.
   virtual void call() = 0;

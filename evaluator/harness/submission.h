@@ -13,6 +13,19 @@ namespace kettle {
 /// The tuple that `custom_kernel` gets: the inputs, then the output buffer.
 using Inputs = std::vector<at::Tensor>;
 
+inline Inputs clone(const Inputs& inputs) {
+  Inputs clones;
+  clones.reserve(inputs.size());
+  for (const at::Tensor& input : inputs) clones.push_back(input.clone());
+  return clones;
+}
+
+inline std::int64_t bytes_in(const Inputs& inputs) {
+  std::size_t bytes = 0;
+  for (const at::Tensor& input : inputs) bytes += input.nbytes();
+  return static_cast<std::int64_t>(bytes);
+}
+
 /// Something returned in place of a tensor, which the board's checker trips over.
 struct NotATensor {
   /// As Python names it: "float", "list".
@@ -31,6 +44,9 @@ class Submission {
 
   /// What the builds that it has made for itself so far take when nothing is cached.
   virtual double cold_build_seconds() { return 0; }
+
+  /// Puts there the device code that it has built for itself so far, as cubins or libraries.
+  virtual void save_binaries(const std::string& /*folder*/) {}
 
   /// Sets what later calls get, and lets go of what they got before.
   virtual void bind(const Inputs& inputs) = 0;

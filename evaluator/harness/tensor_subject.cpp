@@ -1,16 +1,6 @@
 #include "harness/tensor_subject.h"
 
 namespace kettle {
-namespace {
-
-Inputs clone(const Inputs& inputs) {
-  Inputs clones;
-  clones.reserve(inputs.size());
-  for (const at::Tensor& input : inputs) clones.push_back(input.clone());
-  return clones;
-}
-
-}  // namespace
 
 void TensorSubject::generate(const Arguments& arguments) {
   generated_ = task_.generate(task_.validate(arguments), device_);

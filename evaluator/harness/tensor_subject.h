@@ -14,6 +14,7 @@ class TensorSubject final : public Subject {
 
   void load_submission() override { submission_.load(); }
   void generate(const Arguments& arguments) override;
+  std::int64_t bytes() const override { return bytes_in(generated_); }
   void clone_inputs(CloneFor recipient) override;
   void call() override { submission_.call(); }
   Verdict check(CheckMethod method) override;

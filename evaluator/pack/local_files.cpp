@@ -25,6 +25,19 @@ bool is_systems(const fs::path& folder) {
          folder.native().starts_with("/usr/local/cuda");
 }
 
+/// Empty if it is not local. Notes the folder that it is found in.
+fs::path resolve(const Include& include, const fs::path& includer,
+                 const std::vector<fs::path>& folders, std::set<fs::path>& used_folders) {
+  const fs::path beside = includer.parent_path() / include.name;
+  if (include.is_quoted && fs::is_regular_file(beside)) return beside.lexically_normal();
+  for (const fs::path& folder : folders) {
+    if (is_systems(folder) || !fs::is_regular_file(folder / include.name)) continue;
+    used_folders.insert(folder);
+    return (folder / include.name).lexically_normal();
+  }
+  return {};
+}
+
 }  // namespace
 
 LocalFiles find_local_files(const Source& source) {
@@ -40,22 +53,12 @@ LocalFiles find_local_files(const Source& source) {
   }
 
   std::set<fs::path> used_folders = {own_folder};
-  const auto resolve = [&](const Include& include, const fs::path& includer) -> fs::path {
-    const fs::path beside = includer.parent_path() / include.name;
-    if (include.is_quoted && fs::is_regular_file(beside)) return beside.lexically_normal();
-    for (const fs::path& folder : folders) {
-      if (is_systems(folder) || !fs::is_regular_file(folder / include.name)) continue;
-      used_folders.insert(folder);
-      return (folder / include.name).lexically_normal();
-    }
-    return {};
-  };
   for (std::size_t i = 0; i < local.files.size(); ++i) {
     const LocalFile includer = local.files[i];  // A copy, since the list grows.
     for (const std::string_view line : split_lines(includer.text)) {
       const auto include = read_include(line);
       if (!include || is_on_the_board(include->name) || include->name.starts_with('/')) continue;
-      const fs::path path = resolve(*include, includer.path);
+      const fs::path path = resolve(*include, includer.path, folders, used_folders);
       if (path.empty() || std::ranges::count(local.files, path, &LocalFile::path) > 0) continue;
       local.files.push_back({path, with_lf_endings(without_bom(read_file(path)))});
     }

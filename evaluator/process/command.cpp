@@ -20,6 +20,8 @@ void Command::exec() const {
 
   adopt_environment(environment);
   if (!input.empty()) dup2(open(input.c_str(), O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  if (!output.empty())
+    dup2(open(output.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), STDOUT_FILENO);
   if (folder.empty() || chdir(folder.c_str()) == 0) execv(argv[0], argv.data());
   std::perror(("cannot run " + arguments[0]).c_str());
   _exit(127);
@@ -33,8 +35,8 @@ void Command::start_detached(int descriptor, const fs::path& log) const {
   }
   setsid();
   if (fork() != 0) _exit(0);
-  const int output = open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
-  keep_only_descriptors(std::array{open("/dev/null", O_RDONLY), output, output, descriptor});
+  const int log_file = open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  keep_only_descriptors(std::array{open("/dev/null", O_RDONLY), log_file, log_file, descriptor});
   reset_signals();
   exec();
 }

@@ -15,8 +15,9 @@ struct Command {
   Environment environment = current_environment();
   /// Empty for the caller's own.
   fs::path folder;
-  /// A file to be its stdin. Empty for none.
+  /// Files to be its stdin, and its stdout. Empty for none.
   fs::path input;
+  fs::path output;
 
   /// Becomes the program. If that fails, says why on stderr and exits with 127.
   [[noreturn]] void exec() const;

@@ -7,6 +7,7 @@ namespace kettle {
 namespace {
 
 volatile std::sig_atomic_t interrupted = 0;
+int deferrals = 0;
 
 }  // namespace
 
@@ -21,7 +22,15 @@ void catch_interrupts() {
 }
 
 bool was_interrupted() {
-  return interrupted != 0;
+  return interrupted != 0 && deferrals == 0;
+}
+
+InterruptsDeferred::InterruptsDeferred() {
+  ++deferrals;
+}
+
+InterruptsDeferred::~InterruptsDeferred() {
+  --deferrals;
 }
 
 void reset_signals() {

@@ -8,6 +8,15 @@ void catch_interrupts();
 
 bool was_interrupted();
 
+/// While one lives, `was_interrupted` is false, so that clean-up can run programs to their end.
+class InterruptsDeferred {
+ public:
+  InterruptsDeferred();
+  InterruptsDeferred(const InterruptsDeferred&) = delete;
+  InterruptsDeferred& operator=(const InterruptsDeferred&) = delete;
+  ~InterruptsDeferred();
+};
+
 /// Undoes every handler and mask: a child would otherwise inherit the ignored signals.
 void reset_signals();
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "report/contest_text.h"
 #include "report/findings_text.h"
 #include "result/time_format.h"
 #include "support/text.h"
@@ -46,10 +47,10 @@ void TerminalReport::on_start(const Result& result) {
   phase_shown_.reset();
   run_label_.clear();
   std::string where = result.system.gpu.empty()
-                          ? "the CPU"
+                          ? (result.device == "slurm" ? "Slurm" : "the CPU")
                           : fmt::format("{} ({})", result.system.gpu, result.device);
   if (result.engine == "official") where += ", official engine";
-  if (result.secret_seed && !result.is_check)
+  if (result.secret_seed && result.command != "check")
     where += fmt::format(", secret seed {}", *result.secret_seed);
   print(fmt::format("{}: {} on {}", out_.styled(Style::Bold, printable(result.board)),
                     printable(result.file), where));
@@ -75,6 +76,11 @@ void TerminalReport::on_case(Phase phase, const CaseResult& result) {
                     printable(result.line)));
   if (result.statistics) print("        " + timing_text(*result.statistics));
   if (!passed) print("        " + printable(result.verdict.error));
+}
+
+void TerminalReport::on_points(std::size_t done, std::size_t total) {
+  if (std::exchange(points_shown_, done) == done) return;
+  messages_.print_line(messages_.styled(Style::Dim, fmt::format("{} of {} points", done, total)));
 }
 
 void TerminalReport::print_block(std::string_view title, std::string_view text) {
@@ -130,11 +136,16 @@ void TerminalReport::print_verdict(const Result& result) {
     return;
   }
   print_program_output(result);
+  for (const std::string& line : contest_text(result, out_)) print(line);
   for (const std::string& line : findings_text(result, out_)) print(line);
+  // A table that names each failure is its own verdict.
+  if (result.comparison && result.comparison->rounds > 0 && outcome.code != ExitCode::Interrupted)
+    return;
+  if (result.sweep && outcome.passed()) return;
   print();
   std::string detail =
       outcome.message.empty() ? score_text(result) : ": " + printable(outcome.message);
-  if (outcome.code == ExitCode::WrongResult) {
+  if (outcome.code == ExitCode::WrongResult && !result.phases.empty()) {
     detail = fmt::format(": wrong result in the {} phase", name_of(result.last_phase().phase));
   }
   if (!result.secret_phases.empty() && outcome.code == result.last_phase().outcome.code &&

@@ -18,6 +18,7 @@ class TerminalReport final : public Observer {
   void on_notice(const std::string& text) override;
   void on_status(const std::string& text) override { messages_.show_status(text); }
   void on_case(Phase phase, const CaseResult& result) override;
+  void on_points(std::size_t done, std::size_t total) override;
 
   void print_verdict(const Result& result);
 
@@ -35,6 +36,7 @@ class TerminalReport final : public Observer {
   std::optional<Phase> phase_shown_;
   /// Follows each phase's name.
   std::string run_label_;
+  std::size_t points_shown_ = 0;
 };
 
 }  // namespace kettle

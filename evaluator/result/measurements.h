@@ -29,6 +29,8 @@ struct Yardsticks {
   /// The host's time in one call, and how much of that the board's cache flush can hide.
   double launch_ns = 0;
   double flush_ns = 0;
+  /// Counting what is read and what is written.
+  double copy_bytes_per_ns = 0;
 
   bool operator==(const Yardsticks&) const = default;
 };

@@ -10,14 +10,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MismatchMap, rows, cell_height, cell_width)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, code, severity, message, fix, case_line, map)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeedTally, case_line, tried, failed, worst_share,
                                    worst_secret_seed, seconds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Yardsticks, floor_ns, queued_ns, launch_ns, flush_ns)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Yardsticks, floor_ns, queued_ns, launch_ns, flush_ns,
+                                   copy_bytes_per_ns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, error)
 
 namespace record {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Activity, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, samples)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseEnded, verdict, samples_ns, seed_step)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseEnded, verdict, samples_ns, seed_step, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Found, finding, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Suspect, finding)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unchecked, text)

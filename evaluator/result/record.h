@@ -41,6 +41,8 @@ struct CaseEnded {
   std::vector<double> samples_ns;
   /// What had been added to the case's seed when a recheck failed.
   std::int64_t seed_step = 0;
+  /// Of a timed case's inputs and output buffer.
+  std::int64_t bytes = 0;
   bool operator==(const CaseEnded&) const = default;
 };
 

@@ -18,7 +18,8 @@ std::vector<double> mean_seconds(const Result& result) {
 
 const char* Outcome::verdict() const {
   switch (code) {
-    case ExitCode::Pass: return "pass";
+    case ExitCode::Pass:
+    case ExitCode::Slower: return "pass";
     case ExitCode::WrongResult: return "fail";
     case ExitCode::Timeout: return "timeout";
     case ExitCode::NotRun: return "not-run";
@@ -31,8 +32,7 @@ const char* Outcome::verdict() const {
 std::optional<double> Result::score() const {
   const std::vector<double> means = mean_seconds(*this);
   if (means.empty()) return std::nullopt;
-  if (ranking == Ranking::Last) return means.back();
-  return ranking == Ranking::Mean ? arithmetic_mean(means) : geometric_mean(means);
+  return combine(ranking, means);
 }
 
 std::optional<double> Result::geomean() const {

@@ -8,7 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include "result/contest.h"
 #include "result/finding.h"
+#include "result/outcome.h"
+#include "result/profile.h"
 #include "result/seed_risk.h"
 #include "result/statistics.h"
 #include "result/verdict.h"
@@ -16,19 +19,6 @@
 #include "support/error.h"
 
 namespace kettle {
-
-/// How a phase, or a whole evaluation, came out.
-struct Outcome {
-  ExitCode code = ExitCode::Pass;
-  /// The cause, for anything but a pass or a wrong result.
-  std::string message;
-
-  bool passed() const { return code == ExitCode::Pass; }
-  bool reached_verdict() const { return passed() || code == ExitCode::WrongResult; }
-
-  /// "pass", "fail", "timeout", "not-run", "refused", "risky" or "error".
-  const char* verdict() const;
-};
 
 struct CaseResult {
   std::string line;
@@ -38,6 +28,8 @@ struct CaseResult {
   std::vector<double> samples_ns;
   /// What had been added to the case's seed when a recheck failed.
   std::int64_t seed_step = 0;
+  /// Of a timed case's inputs and output buffer. Zero from the official engine.
+  std::int64_t bytes = 0;
 };
 
 /// A program that ran, as KernelBot records one.
@@ -86,10 +78,10 @@ struct System {
   std::string hostname;
 };
 
-/// All that one `test`, `benchmark`, `leaderboard` or `check` command found.
+/// All that one command found.
 struct Result {
   std::string file;
-  bool is_check = false;
+  std::string command;
   std::string source_hash;
   std::string board;
   /// "cpu" or "cuda:N".
@@ -109,13 +101,19 @@ struct Result {
   /// What Kettle would have looked at, had it been able to.
   std::vector<std::string> unchecked;
 
-  // Only `check` has these.
+  // Only some commands have these.
   std::vector<PhaseResult> secret_phases;
   std::optional<SeedRisk> seeds;
   std::optional<Yardsticks> yardsticks;
+  std::optional<Comparison> comparison;
+  std::optional<Sweep> sweep;
+  std::optional<Profile> profile;
 
   /// Whether there is anything to report besides an error that came before any work.
-  bool has_begun() const { return !phases.empty() || !findings.empty() || outcome.passed(); }
+  bool has_begun() const {
+    return !phases.empty() || !findings.empty() || outcome.passed() || sweep ||
+           (comparison && !comparison->variants.empty());
+  }
 
   /// The last phase to run, which is the one that failed if any did. There must be one.
   const PhaseResult& last_phase() const {

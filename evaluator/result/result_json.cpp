@@ -2,7 +2,7 @@
 
 #include <fmt/chrono.h>
 
-#include "support/json.h"
+#include "result/contest_json.h"
 
 namespace kettle {
 namespace {
@@ -44,6 +44,7 @@ Json phase_json(const PhaseResult& phase) {
   for (const CaseResult& result : phase.cases) {
     cases.push_back({{"case", result.line},
                      {"passed", result.verdict.passed()},
+                     {"bytes", result.bytes},
                      {"samples_ns", result.samples_ns}});
   }
   return {{"start", iso_8601(phase.start)},
@@ -102,7 +103,8 @@ Json yardsticks_json(const Yardsticks& yardsticks) {
   return {{"floor_s", seconds(yardsticks.floor_ns)},
           {"queued_s", seconds(yardsticks.queued_ns)},
           {"launch_s", seconds(yardsticks.launch_ns)},
-          {"flush_s", seconds(yardsticks.flush_ns)}};
+          {"flush_s", seconds(yardsticks.flush_ns)},
+          {"copy_bytes_per_s", yardsticks.copy_bytes_per_ns * 1e9}};
 }
 
 Json system_json(const System& system) {
@@ -118,6 +120,7 @@ std::string result_json(const Result& result) {
   Json findings = Json::array();
   for (const Finding& finding : result.findings) findings.push_back(finding_json(finding));
   Json json = {{"schema", json_schema_version},
+               {"command", result.command},
                {"verdict", result.outcome.verdict()},
                {"exit_code", result.outcome.code},
                {"success", result.has_begun()},
@@ -136,11 +139,14 @@ std::string result_json(const Result& result) {
                {"unchecked", result.unchecked},
                {"system", system_json(result.system)},
                {"runs", runs_json(result.phases)}};
-  if (result.is_check) {
+  if (result.command == "check") {
     json["secret_runs"] = runs_json(result.secret_phases);
     json["seeds"] = result.seeds ? seeds_json(*result.seeds) : Json();
-    json["yardsticks"] = result.yardsticks ? yardsticks_json(*result.yardsticks) : Json();
   }
+  json["yardsticks"] = result.yardsticks ? yardsticks_json(*result.yardsticks) : Json();
+  if (result.comparison) add_json(json, *result.comparison);
+  if (result.sweep) add_json(json, *result.sweep);
+  if (result.profile) add_json(json, *result.profile);
   return to_text(json, 2) + '\n';
 }
 

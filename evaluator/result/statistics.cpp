@@ -29,4 +29,9 @@ double geometric_mean(std::span<const double> values) {
   return std::exp(logarithms / static_cast<double>(values.size()));
 }
 
+double combine(Ranking ranking, std::span<const double> times) {
+  if (ranking == Ranking::Last) return times.back();
+  return ranking == Ranking::Mean ? arithmetic_mean(times) : geometric_mean(times);
+}
+
 }  // namespace kettle

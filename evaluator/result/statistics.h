@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "spec/phase.h"
+
 namespace kettle {
 
 /// The board's summary of a case's samples, in nanoseconds. No outlier is removed.
@@ -21,5 +23,8 @@ Statistics summarise(std::span<const double> samples);
 
 double arithmetic_mean(std::span<const double> values);
 double geometric_mean(std::span<const double> values);
+
+/// The cases' times as one score.
+double combine(Ranking ranking, std::span<const double> times);
 
 }  // namespace kettle

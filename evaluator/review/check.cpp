@@ -135,7 +135,6 @@ class Check {
         is_timing ? timed.line : "", count == 0 ? std::vector<std::string>() : distinct_cases(),
         search, search.seconds + session_.probe_timeout());
     session_.add(probed);
-    result_.yardsticks = probed.yardsticks;
     if (probed.yardsticks && timed.statistics) {
       auto finding = judge_score(*timed.statistics, *probed.yardsticks);
       if (finding) finding->case_line = timed.line;

@@ -9,32 +9,13 @@
 namespace kettle {
 namespace {
 
-/// Keeps each notice in the result, and passes it on only once.
-class NoticeKeeper final : public Observer {
- public:
-  NoticeKeeper(Observer& next, std::vector<std::string>& notices)
-      : next_(next), notices_(notices) {}
-
-  void on_start(const Result& result) override { next_.on_start(result); }
-  void on_secret_run(std::int64_t seed) override { next_.on_secret_run(seed); }
-  void on_status(const std::string& text) override { next_.on_status(text); }
-  void on_case(Phase phase, const CaseResult& result) override { next_.on_case(phase, result); }
-
-  void on_notice(const std::string& text) override {
-    if (std::ranges::find(notices_, text) != notices_.end()) return;
-    notices_.push_back(text);
-    next_.on_notice(text);
-  }
-
- private:
-  Observer& next_;
-  std::vector<std::string>& notices_;
-};
-
 void run_mode(const Request& request, Observer& observer, Evaluation& evaluation) {
   Result& result = evaluation.result;
   Session session(make_plan(request), request.phases.size(), observer, evaluation);
   session.run_phases(result.phases, session.plan().seed());
+  if (request.wants_floor && result.score() && session.plan().gpu && session.can_probe()) {
+    session.measure_yardsticks();
+  }
   if (result.outcome.passed() || !request.explains) return;
   try {
     explain_failure(session, result.phases.back(), session.plan().seed());
@@ -47,7 +28,9 @@ void run_mode(const Request& request, Observer& observer, Evaluation& evaluation
 }  // namespace
 
 Evaluation evaluate(const Request& request, Observer& observer) {
-  Evaluation evaluation = {.result = {.file = request.file, .is_check = request.is_check}};
+  Evaluation evaluation = {
+      .result = {.file = request.file,
+                 .command = request.is_check ? "check" : name_of(request.phases.back())}};
   Result& result = evaluation.result;
   NoticeKeeper keeper(observer, result.notices);
   catch_into(result,

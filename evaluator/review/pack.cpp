@@ -1,7 +1,5 @@
 #include "review/pack.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "compile/toolchain.h"
@@ -24,15 +22,6 @@ Source read_native_source(const fs::path& file) {
     throw UserError(ExitCode::Usage, "a library cannot be packed: give its .cu source");
   }
   return source;
-}
-
-void require_writable(const fs::path& output) {
-  if (output.extension() != ".py") {
-    throw UserError(ExitCode::Usage, "-o must name a .py file, not {}", output.string());
-  }
-  if (fs::is_directory(output) || access(fs::absolute(output).parent_path().c_str(), W_OK) != 0) {
-    throw UserError(ExitCode::Usage, "-o: cannot write {}", output.string());
-  }
 }
 
 /// What the source and its headers would bring into the upload. Its name and board stay behind.
@@ -73,7 +62,10 @@ void keep_unless_packed(const fs::path& output, Observer& observer) {
 void write_packed(const Request& request, const fs::path& output, Observer& observer,
                   Result& result) {
   const Source source = read_native_source(request.file);
-  require_writable(output);
+  if (output.extension() != ".py") {
+    throw UserError(ExitCode::Usage, "-o must name a .py file, not {}", output.string());
+  }
+  require_writable("-o", output);
   const Board board =
       choose_board(request, source, Catalog(installation().task_specs, request.problems));
   result.source_hash = source.hash;
@@ -103,7 +95,7 @@ void write_packed(const Request& request, const fs::path& output, Observer& obse
 }  // namespace
 
 Result pack(const Request& request, const fs::path& output, Observer& observer) {
-  Result result = {.file = request.file};
+  Result result = {.file = request.file, .command = "pack"};
   catch_into(result, [&] { write_packed(request, output, observer, result); });
   return result;
 }

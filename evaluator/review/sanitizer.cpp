@@ -13,12 +13,6 @@ constexpr double sanitizer_seconds = 300;
 
 constexpr std::string_view report_margin = "=========";
 
-std::optional<fs::path> find_sanitizer() {
-  if (auto found = find_program("compute-sanitizer")) return found;
-  const auto nvcc = find_nvcc();
-  return nvcc ? find_program(nvcc->parent_path() / "compute-sanitizer") : std::nullopt;
-}
-
 Finding illegal_access(std::string message, int line = 0) {
   return {.code = "illegal-access",
           .message = std::move(message),
@@ -94,13 +88,13 @@ Finding locate_illegal_access(Session& session, const std::string& case_line) {
   Finding finding = illegal_access(
       "a kernel touched memory that is not its own. With compute-sanitizer, from the CUDA Toolkit, "
       "Kettle would name the line");
-  if (const auto tool = find_sanitizer()) {
+  if (const auto tool = find_toolkit_program("compute-sanitizer")) {
     session.observer().on_notice("running that case again under compute-sanitizer.");
     // torch's own kernels, in at::native, are many and slow to instrument.
     const std::string output = session.native().run_under(
         {*tool, "--print-limit=1", "--strip-paths=no", "--show-backtrace=device",
          "--report-api-errors=no", "--kernel-name-exclude=kns=at6native"},
-        case_line, sanitizer_seconds);
+        Purpose::Verdict, case_line, sanitizer_seconds);
     finding = read_sanitizer_report(output, session.plan().source)
                   .value_or(illegal_access("a kernel touched memory that is not its own, and "
                                            "compute-sanitizer did not see it again"));

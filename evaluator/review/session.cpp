@@ -13,7 +13,10 @@ constexpr double least_probe_seconds = 30;
 /// Probes call a case about ten times, and compare much more than the board does.
 constexpr double probe_slowdown = 30;
 
-void describe(const Plan& plan, Result& result) {
+}  // namespace
+
+void announce(const Plan& plan, Result& result, Observer& observer) {
+  if (was_interrupted()) throw UserError(ExitCode::Interrupted, "interrupted");
   result.source_hash = plan.source.hash;
   result.board = plan.board.name;
   result.device = plan.device_name();
@@ -22,16 +25,13 @@ void describe(const Plan& plan, Result& result) {
   result.ranking = plan.board.spec.ranking;
   result.has_board_cases = plan.request.cases.empty();
   result.system = describe_system(plan.survey, plan.gpu ? &*plan.gpu : nullptr);
+  observer.on_start(result);
+  for (const std::string& notice : plan.notices) observer.on_notice(notice);
 }
-
-}  // namespace
 
 Session::Session(Plan plan, std::size_t expected_jobs, Observer& observer, Evaluation& evaluation)
     : plan_(std::move(plan)), observer_(observer), evaluation_(evaluation) {
-  if (was_interrupted()) throw UserError(ExitCode::Interrupted, "interrupted");
-  describe(plan_, result());
-  observer_.on_start(result());
-  for (const std::string& notice : plan_.notices) observer_.on_notice(notice);
+  announce(plan_, result(), observer_);
   if (plan_.is_official) {
     official_ = make_official_engine(plan_, observer_);
   } else {
@@ -59,6 +59,10 @@ double Session::probe_timeout() const {
                   std::max(least_probe_seconds, probe_slowdown * longest_phase_seconds_));
 }
 
+void Session::measure_yardsticks() {
+  add(native().measure(plan_.cases(Phase::Benchmark).back(), {}, {}, probe_timeout()));
+}
+
 void Session::add(const Probed& probed) {
   Findings& findings = result().findings;
   for (Finding finding : probed.findings) {
@@ -69,6 +73,7 @@ void Session::add(const Probed& probed) {
     if (finding.replay.empty()) finding.replay = replay_of(finding, plan_.request);
     findings.push_back(std::move(finding));
   }
+  if (probed.yardsticks) result().yardsticks = probed.yardsticks;
   append(result().unchecked, probed.unchecked);
 }
 

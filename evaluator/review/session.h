@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "result/notice_keeper.h"
 #include "runner/native_engine.h"
 
 namespace kettle {
@@ -14,10 +15,13 @@ struct Evaluation {
   std::vector<fs::path> dependencies;
 };
 
+/// Describes the plan in the result, and tells the observer of it and of its notices.
+void announce(const Plan& plan, Result& result, Observer& observer);
+
 /// One submission on one board and device, and what has been found of it so far.
 class Session {
  public:
-  /// Describes the plan in the result, and sets workers starting for about `expected_jobs`.
+  /// Announces the plan, and sets workers starting for about `expected_jobs`.
   Session(Plan plan, std::size_t expected_jobs, Observer& observer, Evaluation& evaluation);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
@@ -36,6 +40,9 @@ class Session {
 
   /// A hang under a probe should not cost a whole phase's timeout.
   double probe_timeout() const;
+
+  /// Of the last timed case. Needs a GPU.
+  void measure_yardsticks();
 
   /// Adds the findings whose codes are new, each with a replay command, and what went unchecked.
   void add(const Probed& probed);

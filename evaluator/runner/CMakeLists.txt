@@ -1,5 +1,6 @@
 kettle_library(runner
-  SOURCES device_choice.cpp device_lock.cpp follow.cpp gpu_activity.cpp gpus.cpp installation.cpp
+  SOURCES contender.cpp device_choice.cpp device_lock.cpp follow.cpp gpu_activity.cpp gpus.cpp
+          installation.cpp
           native_engine.cpp official_engine.cpp plan.cpp supervise_phase.cpp supervise_probes.cpp
           system.cpp warm_server.cpp workers.cpp
   USES kettle_compile)

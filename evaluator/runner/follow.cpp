@@ -4,6 +4,16 @@
 
 namespace kettle {
 
+void JobEnd::note(const std::optional<Record>& record) {
+  if (!record) {
+    garbled = true;
+  } else if (const auto* request = std::get_if<record::NeedsColdStart>(&*record)) {
+    needs_cold_start = request->variable;
+  } else if (const auto* last = std::get_if<record::Done>(&*record)) {
+    done = *last;
+  }
+}
+
 Outcome JobEnd::outcome(const std::string& place, double timeout_seconds) const {
   if (garbled) return {ExitCode::Error, place + ": the submission wrote to Kettle's channel"};
   if (!done) return unfinished(ending, place, timeout_seconds);
@@ -18,20 +28,13 @@ JobEnd follow(Child& worker, const Patience& patience,
   const Stopwatch stopwatch;
   const Deadline deadline(patience.timeout_seconds);
   JobEnd end;
-  while (!end.done && !end.needs_cold_start && !end.garbled) {
+  while (!end.is_over()) {
     const auto line = worker.read_line(deadline);
     if (!line) break;
     const auto record = decode_record(*line);
-    if (!record) {
-      end.garbled = true;
-    } else if (const auto* request = std::get_if<record::NeedsColdStart>(&*record)) {
-      end.needs_cold_start = request->variable;
-    } else {
-      end.garbled = !accept(*record);
-      if (const auto* done = std::get_if<record::Done>(&*record); done && !end.garbled) {
-        end.done = *done;
-      }
-    }
+    const bool is_in_order =
+        record && (std::holds_alternative<record::NeedsColdStart>(*record) || accept(*record));
+    end.note(is_in_order ? record : std::nullopt);
   }
   end.seconds = stopwatch.seconds();
 

@@ -28,6 +28,11 @@ struct JobEnd {
   Ending ending;
   double seconds = 0;
 
+  bool is_over() const { return done || needs_cold_start || garbled; }
+
+  /// Takes in a record if it is one that ends a job. Nothing stands for a line that was no record.
+  void note(const std::optional<Record>& record);
+
   /// A pass if the job ran to its end. `place` is as in "in the test phase".
   Outcome outcome(const std::string& place, double timeout_seconds) const;
 };

@@ -41,6 +41,14 @@ Product never_started(const Job& job, Child& worker) {
 
 }  // namespace
 
+Build build_submission(const Plan& plan, const Source& source, const BuildCache& cache) {
+  const BuildOptions options = {
+      .architecture = architecture(plan),
+      .include_folder = installation().include_folder,
+      .timeout_seconds = std::max(server_build_seconds, plan.request.timeout_seconds.value_or(0))};
+  return build_library(source, options, cache);
+}
+
 NativeEngine::NativeEngine(const Plan& plan, Observer& observer, std::size_t expected_jobs)
     : plan_(plan), observer_(observer) {
   if (plan.gpu || !plan.needs_gpu) workers_.emplace(plan, observer, expected_jobs);
@@ -62,18 +70,22 @@ Product NativeEngine::run_in_worker(const Job& job, double timeout_seconds,
   auto [product, late_variable] = supervise(worker, Patience{timeout_seconds, may_leave_early});
   if (!late_variable || !worker.is_warm) return std::move(product);
 
-  observer_.on_notice(fmt::format(
-      "running cold: the submission sets {}, which is read at start-up.", *late_variable));
   lock.release();
-  workers().start_over_cold();
+  go_cold(*late_variable);
   return run_in_worker<Product>(job, timeout_seconds, supervise);
 }
 
-PhaseResult NativeEngine::run(Phase phase, std::optional<std::int64_t> seed) {
-  PhaseResult result = {.phase = phase};
-  const Language language = plan_.source.language;
-  if (!build_ && (language == Language::Cuda || language == Language::Cpp)) {
-    build_ = compile(plan_.source);
+void NativeEngine::go_cold(const std::string& variable) {
+  observer_.on_notice(
+      fmt::format("running cold: the submission sets {}, which is read at start-up.", variable));
+  workers().start_over_cold();
+}
+
+PhaseResult NativeEngine::get_built() {
+  PhaseResult result;
+  if (!build_ && plan_.source.is_compiled()) {
+    observer_.on_status("compiling");
+    build_ = build_submission(plan_, plan_.source, cache_);
     result.compilation = build_->compilation;
     result.outcome = build_->outcome;
   }
@@ -81,6 +93,18 @@ PhaseResult NativeEngine::run(Phase phase, std::optional<std::int64_t> seed) {
     result.outcome = {ExitCode::NotRun,
                       build_ ? "it compiled, but needs a GPU to run" : "it needs a GPU to run"};
   }
+  return result;
+}
+
+std::optional<fs::path> NativeEngine::library() const {
+  if (build_ && build_->outcome.passed()) return build_->library_path();
+  return plan_.source.language == Language::Library ? std::optional(plan_.source.absolute_path())
+                                                    : std::nullopt;
+}
+
+PhaseResult NativeEngine::run(Phase phase, std::optional<std::int64_t> seed) {
+  PhaseResult result = get_built();
+  result.phase = phase;
   if (result.outcome.passed()) {
     Job job = make_job(plan_.cases(phase));
     job.phase = phase;
@@ -119,6 +143,29 @@ Probed NativeEngine::measure(std::string timed_case, std::vector<std::string> se
   return probe(job, timeout_seconds);
 }
 
+Probed NativeEngine::trace(const std::string& case_line, const fs::path& folder,
+                           double timeout_seconds) {
+  Job job = make_job({});
+  job.purpose = Purpose::Trace;
+  job.phase = Phase::Benchmark;
+  job.timed_case = case_line;
+  job.output_folder = folder;
+  return probe(job, timeout_seconds);
+}
+
+Contender NativeEngine::enter(const DeviceLock& lock) {
+  Job job = make_job(plan_.cases(Phase::Test));
+  job.purpose = Purpose::TakeTurns;
+  job.secret_seed = plan_.seed();
+  Worker worker = workers().next(Phase::Test);
+  if (!worker.is_ready) {
+    throw UserError(ExitCode::Error, "{}",
+                    never_started<PhaseResult>(job, *worker.process).outcome.message);
+  }
+  worker.process->send(encode(job), std::array{lock.fd()});
+  return {std::move(worker), job.cases};
+}
+
 Probed NativeEngine::probe(const Job& job, double timeout_seconds) {
   return run_in_worker<Probed>(job, timeout_seconds,
                                [&](const Worker& worker, const Patience& patience) {
@@ -126,19 +173,22 @@ Probed NativeEngine::probe(const Job& job, double timeout_seconds) {
                                });
 }
 
-std::string NativeEngine::run_under(std::vector<std::string> tool, const std::string& case_line,
-                                    double timeout_seconds) {
+std::string NativeEngine::run_under(std::vector<std::string> tool, Purpose purpose,
+                                    const std::string& case_line, double timeout_seconds) {
   Job job = make_job({case_line});
+  job.purpose = purpose;
+  job.timed_case = case_line;
   Command command = workers().command();
   std::optional<Build> with_lines;
   if (plan_.source.language == Language::Cuda) {
     Source source = plan_.source;
     source.flags.emplace_back("-lineinfo");
-    if (with_lines.emplace(compile(source)).outcome.passed()) job.file = with_lines->library_path();
+    if (with_lines.emplace(build_submission(plan_, source, cache_)).outcome.passed())
+      job.file = with_lines->library_path();
   }
   command.environment["NVCC_APPEND_FLAGS"] += " -lineinfo";
-  // Each tensor gets an allocation of its own, whose end the tool then knows.
-  command.environment["PYTORCH_NO_CUDA_MEMORY_CACHING"] = "1";
+  // Each tensor gets an allocation of its own, whose end a sanitizer then knows.
+  if (purpose == Purpose::Verdict) command.environment["PYTORCH_NO_CUDA_MEMORY_CACHING"] = "1";
   job.environment = command.environment;
 
   const TemporaryFolder scratch;
@@ -147,7 +197,7 @@ std::string NativeEngine::run_under(std::vector<std::string> tool, const std::st
   command.arguments.insert(command.arguments.begin(), tool.begin(), tool.end());
   command.arguments.insert(command.arguments.end(), {"alone", job_file});
   DeviceLock lock(plan_.gpu, observer_);
-  lock.share();
+  lock.hold_for(purpose == Purpose::Verdict ? Phase::Test : Phase::Benchmark);
   const auto child = Child::spawn(command);
   if (child->wait(Deadline(timeout_seconds)).kind == Ending::Kind::Interrupted) {
     throw UserError(ExitCode::Interrupted, "interrupted");
@@ -157,15 +207,6 @@ std::string NativeEngine::run_under(std::vector<std::string> tool, const std::st
 
 std::vector<fs::path> NativeEngine::dependencies() const {
   return build_ ? build_->dependencies : std::vector<fs::path>();
-}
-
-Build NativeEngine::compile(const Source& source) {
-  observer_.on_status("compiling");
-  const BuildOptions options = {
-      .architecture = architecture(plan_),
-      .include_folder = installation().include_folder,
-      .timeout_seconds = std::max(server_build_seconds, plan_.request.timeout_seconds.value_or(0))};
-  return build_library(source, options, cache_);
 }
 
 Job NativeEngine::make_job(std::vector<std::string> cases) const {

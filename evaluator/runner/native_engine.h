@@ -5,11 +5,16 @@
 #include <vector>
 
 #include "compile/build.h"
+#include "runner/contender.h"
+#include "runner/device_lock.h"
 #include "runner/engine.h"
 #include "runner/supervise.h"
 #include "runner/workers.h"
 
 namespace kettle {
+
+/// Builds the plan's source, or a variation of it, for the plan's device.
+Build build_submission(const Plan& plan, const Source& source, const BuildCache& cache);
 
 /// Kettle's own harness. The plan's board must run natively.
 class NativeEngine final : public Engine {
@@ -18,6 +23,12 @@ class NativeEngine final : public Engine {
   NativeEngine(const Plan& plan, Observer& observer, std::size_t expected_jobs);
 
   PhaseResult run(Phase phase, std::optional<std::int64_t> seed) override;
+
+  /// Compiles the submission, the first time. The outcome says whether it can now run here.
+  PhaseResult get_built();
+
+  /// The library that it was built into, or is. Unset for Python.
+  std::optional<fs::path> library() const;
 
   // The rest need a submission that has built, and a device that can run it.
 
@@ -28,15 +39,23 @@ class NativeEngine final : public Engine {
   Probed measure(std::string timed_case, std::vector<std::string> seeded_cases,
                  const SeedSearch& search, double timeout_seconds);
 
-  /// Tests one case under `tool`, in a build with line numbers, and returns what was printed.
-  std::string run_under(std::vector<std::string> tool, const std::string& case_line,
-                        double timeout_seconds);
+  /// Leaves a trace of the case's calls in `folder`, with any code that Python built.
+  Probed trace(const std::string& case_line, const fs::path& folder, double timeout_seconds);
+
+  /// Runs one case under `tool`, in a build with line numbers, and returns what was printed.
+  std::string run_under(std::vector<std::string> tool, Purpose purpose,
+                        const std::string& case_line, double timeout_seconds);
+
+  /// Starts a worker that stays to be timed. It holds `lock` too, until it has gone.
+  Contender enter(const DeviceLock& lock);
+
+  /// Starts every later worker cold, because the submission sets this variable.
+  void go_cold(const std::string& variable);
 
   /// Files besides the submission that went into its build.
   std::vector<fs::path> dependencies() const;
 
  private:
-  Build compile(const Source& source);
   Job make_job(std::vector<std::string> cases) const;
   Workers& workers();
   Probed probe(const Job& job, double timeout_seconds);

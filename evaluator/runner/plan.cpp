@@ -62,6 +62,7 @@ std::optional<std::int64_t> Plan::seed() const {
 }
 
 std::string Plan::device_name() const {
+  if (is_remote) return "slurm";
   return gpu ? fmt::format("cuda:{}", gpu->index) : "cpu";
 }
 

@@ -25,6 +25,8 @@ struct Plan {
   bool needs_gpu = false;
   /// Whether Triton's interpreter runs its kernels.
   bool is_interpreted = false;
+  /// Whether it is for Slurm's nodes, which will each choose their own device.
+  bool is_remote = false;
   /// What the user should hear before it starts.
   std::vector<std::string> notices;
 

@@ -10,7 +10,7 @@
 
 namespace kettle {
 
-/// What the user asked of `test`, `benchmark`, `leaderboard` or `check`. Empty means not given.
+/// What the user asked to have done with one submission. Empty means not given.
 struct Request {
   fs::path file;
   /// In order. The first that does not pass is the last to run.
@@ -25,6 +25,8 @@ struct Request {
   std::optional<std::int64_t> secret_seed;
   std::optional<double> timeout_seconds;
   bool cold = false;
+  /// Whether to measure the card's floor after a timed pass.
+  bool wants_floor = false;
   /// Whether to look for the cause of a failure.
   bool explains = true;
 

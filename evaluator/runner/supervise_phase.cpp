@@ -60,8 +60,8 @@ class Transcript {
 
   bool on(const record::CaseEnded& ended) {
     if (!std::exchange(case_is_open_, false)) return false;
-    CaseResult result = {open_case(), ended.verdict, std::nullopt, ended.samples_ns,
-                         ended.seed_step};
+    CaseResult result = {open_case(),      ended.verdict,   std::nullopt,
+                         ended.samples_ns, ended.seed_step, ended.bytes};
     if (ended.samples_ns.size() > 1) result.statistics = summarise(ended.samples_ns);
     observer_.on_case(job_.phase, result);
     result_.cases.push_back(std::move(result));

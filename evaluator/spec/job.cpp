@@ -13,7 +13,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dialect, name, script_digest, flush_bytes, st
                                    leaderboard)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeedSearch, count, seconds, start)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, phase, cases, secret_seed, dialect, reference, on_gpu, file,
-                                   source, environment, folder, purpose, timed_case, seeds)
+                                   source, environment, folder, purpose, timed_case, seeds,
+                                   output_folder)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Turn, case_line, samples)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rehearsal, reference, case_line, workers)
 
 namespace {
@@ -38,6 +40,14 @@ std::string encode(const Job& job) {
 
 std::string encode(const Rehearsal& rehearsal) {
   return to_line(rehearsal);
+}
+
+std::string encode(const Turn& turn) {
+  return to_line(turn);
+}
+
+Turn decode_turn(const std::string& line) {
+  return from_line(line).get<Turn>();
 }
 
 Job decode_job(const std::string& line) {

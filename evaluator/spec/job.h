@@ -18,6 +18,12 @@ enum class Purpose : std::uint8_t {
   Examine,
   /// What a score is judged against, and then the cases under many secret seeds.
   Measure,
+  /// The test phase, and then whatever turns are asked for.
+  TakeTurns,
+  /// A trace of the timed case's calls, and the code that they ran, into `output_folder`.
+  Trace,
+  /// One call on the timed case, between the marks that Nsight Compute looks for.
+  MarkOneCall,
 };
 
 struct SeedSearch {
@@ -47,9 +53,18 @@ struct Job {
   std::string folder;
 
   Purpose purpose = Purpose::Verdict;
-  /// For `Measure`. No case is timed if this is empty.
+  /// `Measure` times no case if this is empty.
   std::string timed_case;
   SeedSearch seeds;
+  std::string output_folder;
+};
+
+inline constexpr const char* trace_file_name = "trace.json";
+
+/// Asks a worker that takes turns for a few samples.
+struct Turn {
+  std::string case_line;
+  int samples = 0;
 };
 
 /// What a warm worker runs once while it waits, so that the first real case finds it all loaded.
@@ -63,6 +78,8 @@ struct Rehearsal {
 /// One line of text each. Paths and variables survive even if they are not UTF-8.
 std::string encode(const Job& job);
 std::string encode(const Rehearsal& rehearsal);
+std::string encode(const Turn& turn);
+Turn decode_turn(const std::string& line);
 Job decode_job(const std::string& line);
 Rehearsal decode_rehearsal(const std::string& line);
 

@@ -18,6 +18,7 @@ enum class ExitCode : std::uint8_t {
   Refused = 3,
   NotRun = 4,
   Risky = 5,
+  Slower = 6,
   CudaError = 110,
   WrongResult = 112,
   BadSpec = 113,

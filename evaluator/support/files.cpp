@@ -60,6 +60,13 @@ void replace_file(const fs::path& path, std::string_view content) {
   }
 }
 
+void require_writable(std::string_view option, const fs::path& path) {
+  const fs::path needed = fs::exists(path) ? path : fs::absolute(path).parent_path() / "";
+  if (fs::is_directory(path) || access(needed.c_str(), W_OK) != 0) {
+    throw UserError(ExitCode::Usage, "{}: cannot write {}", option, path.string());
+  }
+}
+
 std::string file_stamp(const fs::path& path) {
   struct stat status = {};
   if (stat(path.c_str(), &status) != 0) return {};

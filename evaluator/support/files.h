@@ -22,6 +22,10 @@ void write_file(const fs::path& path, std::string_view content);
 /// Writes by rename, so that a reader or a crash meets the old content or the new, never a mix.
 void replace_file(const fs::path& path, std::string_view content);
 
+/// Throws a usage error now, rather than after a long run, if the file that `option` names could
+/// not be written.
+void require_writable(std::string_view option, const fs::path& path);
+
 /// Text that changes whenever the file is written or replaced. Empty if it is missing.
 std::string file_stamp(const fs::path& path);
 

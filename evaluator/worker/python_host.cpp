@@ -41,6 +41,11 @@ class PythonSubmission final : public Submission {
     return glue_.attr("cold_build_seconds")().cast<double>();
   }
 
+  void save_binaries(const std::string& folder) override {
+    const py::gil_scoped_acquire gil;
+    glue_.attr("save_binaries")(py::bytes(folder));
+  }
+
   void bind(const Inputs& inputs) override {
     const py::gil_scoped_acquire gil;
     data_ = py::tuple(py::cast(inputs));

@@ -50,6 +50,8 @@ class Server {
   struct Client {
     Channel channel;
     bool is_running = false;
+    /// How many more workers it expects to take.
+    std::size_t wanted = 0;
   };
 
   bool owns_socket() const { return file_stamp(options_.socket) == socket_stamp_; }
@@ -58,6 +60,12 @@ class Server {
   bool is_needed() const {
     return std::ranges::any_of(clients_, &Client::is_running) ||
            (owns_socket() && idle_.seconds() <= options_.idle_seconds);
+  }
+
+  std::size_t wanted_in_all() const {
+    std::size_t count = 0;
+    for (const Client& client : clients_) count += client.wanted;
+    return count;
   }
 
   void wait_for_clients() {
@@ -75,9 +83,11 @@ class Server {
       if (line->starts_with(request::prepare)) {
         client.is_running = true;
         rehearsal_ = decode_rehearsal(line->substr(request::prepare.size()));
-        refill(std::max(rehearsal_.workers, spares_.empty() ? spare_count : 0));
+        client.wanted = rehearsal_.workers;
+        refill(std::max(wanted_in_all(), spares_.empty() ? spare_count : 0));
       } else if (*line == request::take) {
         hand_over_spare(client.channel);
+        if (client.wanted > 0) --client.wanted;
       } else if (*line == request::status) {
         forget_dead_spares();
         client.channel.send(fmt::format("{} {}", getpid(), spares_.size()));

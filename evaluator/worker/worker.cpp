@@ -15,6 +15,7 @@
 #include "harness/padded_allocator.h"
 #include "harness/tensor_subject.h"
 #include "harness/torch_timer.h"
+#include "harness/turn_taker.h"
 #include "process/file_lock.h"
 #include "process/keeper.h"
 #include "spec/server_protocol.h"
@@ -80,11 +81,10 @@ class Worker {
 
   [[noreturn]] void run() {
     report(record::Ready{});
-    const auto line = channel_.receive(Deadline(std::numeric_limits<double>::infinity()));
-    if (!line) _exit(0);
+    const std::string line = next_line();
     // The GPU's lock came with the job. It stays in the channel until this process has gone, so
     // that the next run does not time while CUDA is still cleaning up after this one.
-    run(*line);
+    run(line);
   }
 
   [[noreturn]] void run(const std::string& encoded_job) {
@@ -119,25 +119,37 @@ class Worker {
     if (!timer_) timer_ = job_.on_gpu ? host_.make_gpu_timer() : make_timer(device);
     if (warm_) watch_.emplace(job_.source, used_cublas_);
     const RecordSink sink = [this](const Record& record) { report(record); };
-    if (job_.purpose == Purpose::Verdict) {
-      run_phase(job_, *subject_, *timer_, sink);
-    } else {
+    if (job_.purpose != Purpose::Verdict && job_.purpose != Purpose::TakeTurns) {
       probe({task, *submission_, *timer_, device, sink});
+      return;
     }
+    run_phase(job_, *subject_, *timer_, sink);
+    TurnTaker turns(job_, task, *submission_, *timer_, device);
+    while (job_.purpose == Purpose::TakeTurns) report(turns.take(decode_turn(next_line())));
+  }
+
+  /// Exits if the supervisor has gone.
+  std::string next_line() {
+    auto line = channel_.receive(Deadline(std::numeric_limits<double>::infinity()));
+    if (!line) _exit(0);
+    return std::move(*line);
   }
 
   void probe(const Probing& probing) {
     report(record::Activity{"loading the submission"});
     submission_->load();
     report(record::Activity{});
+    const std::int64_t flush_bytes = job_.dialect.flush_bytes;
     if (job_.purpose == Purpose::Examine) {
       examine_cases(probing, job_.cases);
-      return;
+    } else if (job_.purpose == Purpose::Trace) {
+      trace_calls(probing, job_.timed_case, flush_bytes, job_.output_folder);
+    } else if (job_.purpose == Purpose::MarkOneCall) {
+      mark_one_call(probing, job_.timed_case, flush_bytes);
+    } else {
+      if (!job_.timed_case.empty()) measure_yardsticks(probing, job_.timed_case, flush_bytes);
+      try_seeds(probing, job_.cases, job_.seeds);
     }
-    if (!job_.timed_case.empty()) {
-      measure_yardsticks(probing, job_.timed_case, job_.dialect.flush_bytes);
-    }
-    try_seeds(probing, job_.cases, job_.seeds);
   }
 
   void adopt_callers_surroundings() const {

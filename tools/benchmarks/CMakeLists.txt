@@ -1,5 +1,3 @@
-find_package(benchmark REQUIRED)
-
 function(kettle_benchmark_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
   add_executable(${name} ${arg_SOURCES})
@@ -9,7 +7,8 @@ function(kettle_benchmark_program name)
 endfunction()
 
 kettle_benchmark_program(kettle-benchmarks
-  SOURCES harness_benchmarks.cpp spec_benchmarks.cpp USES kettle_tasks)
+  SOURCES harness_benchmarks.cpp journal_benchmarks.cpp spec_benchmarks.cpp
+  USES kettle_contest kettle_tasks)
 kettle_benchmark_program(kettle-kernel-benchmarks
   SOURCES kernel_benchmarks.cpp USES kettle_runner kettle_tasks)
 

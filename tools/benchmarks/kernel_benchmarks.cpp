@@ -64,7 +64,7 @@ std::vector<Entry> standard_entries(const Catalog& catalog) {
 
 class Bench {
  public:
-  Bench(const Catalog& catalog, const Gpu& gpu) : catalog_(catalog), gpu_(gpu) {}
+  Bench(const Catalog& catalog, Gpu gpu) : catalog_(catalog), gpu_(std::move(gpu)) {}
 
   /// Builds its file now, since a process that has started CUDA should not fork compilers.
   void add(const Entry& entry) {

@@ -14,13 +14,13 @@ from steps import ROOT, SetupError, private_folder, run, say
 
 # Header to Debian package.
 LIBRARIES = {
+    "benchmark/benchmark.h": "libbenchmark-dev",
     "CLI/CLI.hpp": "libcli11-dev",
     "fmt/core.h": "libfmt-dev",
     "nlohmann/json.hpp": "nlohmann-json3-dev",
     "yaml-cpp/yaml.h": "libyaml-cpp-dev",
 }
 TEST_LIBRARIES = {
-    "benchmark/benchmark.h": "libbenchmark-dev",
     "gmock/gmock.h": "libgmock-dev",
     "gtest/gtest.h": "libgtest-dev",
 }

@@ -126,7 +126,7 @@ def custom_kernel(data: Sequence[torch.Tensor]) -> torch.Tensor | list[torch.Ten
 library_path = build()
 if DEVICE == "cuda":
     torch.cuda.init()  # type: ignore[no-untyped-call]
-library = ctypes.CDLL(library_path)
+library = ctypes.CDLL(str(library_path))
 library.bridge_run.argtypes = [ctypes.c_void_p, ctypes.c_int32]
 library.bridge_run.restype = ctypes.POINTER(ctypes.c_int64)
 library.bridge_error.restype = ctypes.c_char_p

@@ -19,7 +19,7 @@ kettle::Tensor custom_kernel(kettle::Call& call) {
       return cub::DeviceHistogram::HistogramEven(memory, bytes, input.data<uint8_t>(),
                                                  output.data<int>(), 257, 0, 256, count);
     }
-    float* from = input.data<float>();
+    auto* from = input.data<float>();
     return is_sum ? cub::DeviceReduce::Sum(memory, bytes, from, output.data<float>(), count)
                   : cub::DeviceScan::InclusiveSum(memory, bytes, from, output.data<float>(), count);
   };

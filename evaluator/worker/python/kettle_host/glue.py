@@ -10,9 +10,10 @@ import sys
 import types
 from collections.abc import Callable
 
-from kettle_host import cpu_fallback, environment, errors, extensions, imports, job, warm
+from kettle_host import binaries, cpu_fallback, environment, errors, extensions, imports, job, warm
 
 explain = errors.explain
+save_binaries = binaries.save
 warm_up = warm.warm_up_worker
 
 

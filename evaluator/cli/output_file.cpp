@@ -1,4 +1,4 @@
-#include "cli/json_output.h"
+#include "cli/output_file.h"
 
 #include <unistd.h>
 
@@ -20,23 +20,19 @@ bool looks_like_input(const fs::path& path) {
 
 }  // namespace
 
-JsonOutput::JsonOutput(std::string path) : path_(std::move(path)) {
+OutputFile::OutputFile(std::string_view option, std::string path) : path_(std::move(path)) {
   if (path_.empty() || is_stdout()) return;
   if (looks_like_input(path_)) {
-    throw UserError(ExitCode::Usage, "--json would overwrite {}: give it another path", path_);
+    throw UserError(ExitCode::Usage, "{} would overwrite {}: give it another path", option, path_);
   }
-  const fs::path needed =
-      fs::exists(path_) ? fs::path(path_) : fs::absolute(path_).parent_path() / "";
-  if (fs::is_directory(path_) || access(needed.c_str(), W_OK) != 0) {
-    throw UserError(ExitCode::Usage, "--json: cannot write {}", path_);
-  }
+  require_writable(option, path_);
 }
 
-void JsonOutput::write(std::string_view document) const {
+void OutputFile::write(std::string_view document) const {
   if (path_.empty()) return;
   if (is_stdout()) {
     std::fwrite(document.data(), 1, document.size(), stdout);
-    checked(std::fflush(stdout), "cannot write the JSON");
+    checked(std::fflush(stdout), "cannot write to stdout");
     return;
   }
   // Renaming would replace a link, pipe or device instead of writing to it.

@@ -1,19 +1,17 @@
 #pragma once
 
-#include <cstdio>
 #include <string>
 #include <string_view>
 
 namespace kettle {
 
-/// Where `--json` points.
-class JsonOutput {
+/// Where an option such as `--json` points: a path, "-" for stdout, or nowhere.
+class OutputFile {
  public:
   /// Throws a usage error now, rather than after a long run, if it could not be written.
-  explicit JsonOutput(std::string path);
+  OutputFile(std::string_view option, std::string path);
 
-  /// Where text for people goes: stderr, if the JSON has stdout to itself.
-  std::FILE* text_file() const { return is_stdout() ? stderr : stdout; }
+  explicit operator bool() const { return !path_.empty(); }
   bool is_stdout() const { return path_ == "-"; }
 
   void write(std::string_view document) const;

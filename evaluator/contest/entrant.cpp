@@ -1,0 +1,134 @@
+#include "contest/entrant.h"
+
+#include <algorithm>
+
+namespace kettle {
+namespace {
+
+/// Long enough to be worth switching processes for, and short enough that drift is shared.
+constexpr double turn_ns = 1e6;
+constexpr int max_samples_per_turn = 8;
+
+/// Fills the build cache. Each entrant then finds its library there, or meets its error again.
+void build_at_once(std::span<Entrant* const> entrants) {
+  std::vector<std::unique_ptr<Child>> builders;
+  for (const Entrant* entrant : entrants) {
+    const Plan& plan = entrant->plan();
+    if (entrants.size() < 2 || !plan.source.is_compiled()) continue;
+    builders.push_back(Child::fork([&] {
+      build_submission(plan, plan.source, BuildCache::standard());
+      return 0;
+    }));
+  }
+  for (const auto& builder : builders) builder->wait(Deadline(server_build_seconds));
+}
+
+}  // namespace
+
+Entrant::Entrant(Plan plan, std::size_t processes, Observer& observer)
+    : plan_(std::move(plan)),
+      process_count_(processes),
+      observer_(observer),
+      engine_(plan_, observer, processes) {
+  for (const std::string& line : plan_.cases(Phase::Benchmark)) {
+    cases_.push_back({.line = line, .turns = Turns(processes)});
+  }
+}
+
+void Entrant::start(const DeviceLock& lock) {
+  outcome_ = engine_.get_built().outcome;
+  contenders_.clear();
+  while (is_sound() && contenders_.size() < process_count_) {
+    contenders_.push_back(engine_.enter(lock));
+  }
+}
+
+void Entrant::finish_tests(const DeviceLock& lock) {
+  for (Contender& contender : contenders_) {
+    contender.finish_tests(plan_.timeout(Phase::Test));
+    outcome_ = contender.outcome();
+    if (const auto variable = contender.needs_cold_start()) {
+      engine_.go_cold(*variable);
+      start(lock);
+      finish_tests(lock);
+      return;
+    }
+    if (is_sound()) continue;
+    contenders_.clear();
+    return;
+  }
+}
+
+std::optional<record::CaseEnded> Entrant::take(Contender& contender, const Turn& turn) {
+  if (!is_sound()) return std::nullopt;
+  auto ended = contender.take(turn, plan_.timeout(Phase::Benchmark));
+  outcome_ = contender.outcome();
+  return ended;
+}
+
+void Entrant::prepare() {
+  for (Contender& contender : contenders_) {
+    for (Case& timed : cases_) {
+      observer_.on_status(
+          fmt::format("checking {} on '{}'", plan_.source.path.string(), timed.line));
+      const auto ended = take(contender, {timed.line, 1});
+      if (!ended) return;
+      timed.bytes = ended->bytes;
+      timed.samples_per_turn = static_cast<int>(
+          std::clamp<double>(turn_ns / ended->samples_ns.at(0), 1, max_samples_per_turn));
+    }
+  }
+}
+
+void Entrant::take_turn(std::size_t process) {
+  for (Case& timed : cases_) {
+    const auto ended = take(contenders_.at(process), {timed.line, timed.samples_per_turn});
+    if (!ended) return;
+    timed.turns[process].push_back(arithmetic_mean(ended->samples_ns));
+    append(timed.samples_ns, ended->samples_ns);
+  }
+}
+
+void Entrant::forget_turns() {
+  for (Case& timed : cases_) {
+    timed.turns = Turns(process_count_);
+    timed.samples_ns.clear();
+  }
+}
+
+Turns Entrant::turns() const {
+  std::vector<Turns> of_cases;
+  for (const Case& timed : cases_) of_cases.push_back(timed.turns);
+  return geometric_mean(of_cases);
+}
+
+double Entrant::score_ns() const {
+  std::vector<double> times;
+  for (const Case& timed : cases_) times.push_back(typical_time(timed.turns));
+  return combine(plan_.board.spec.ranking, times);
+}
+
+void get_ready(std::span<Entrant* const> entrants, DeviceLock& lock, Observer& observer) {
+  lock.release();  // The workers cannot warm up while it is held alone.
+  observer.on_status("building");
+  build_at_once(entrants);
+  lock.share();
+  observer.on_status("testing");
+  for (Entrant* entrant : entrants) entrant->start(lock);
+  for (Entrant* entrant : entrants) entrant->finish_tests(lock);
+  lock.hold_for(Phase::Benchmark);
+  for (Entrant* entrant : entrants) entrant->prepare();
+}
+
+void play_round(std::span<Entrant* const> entrants, std::mt19937& random) {
+  std::vector<std::pair<Entrant*, std::size_t>> order;
+  for (Entrant* entrant : entrants) {
+    for (std::size_t i = 0; i < entrant->process_count(); ++i) order.emplace_back(entrant, i);
+  }
+  std::ranges::shuffle(order, random);
+  for (const auto& [entrant, process] : order) {
+    if (entrant->is_sound()) entrant->take_turn(process);
+  }
+}
+
+}  // namespace kettle

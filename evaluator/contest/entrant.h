@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <random>
+#include <span>
+#include <vector>
+
+#include "runner/device_lock.h"
+#include "runner/native_engine.h"
+
+namespace kettle {
+
+/// A file that is timed against others, in one or more processes of its own.
+class Entrant {
+ public:
+  struct Case {
+    std::string line;
+    std::int64_t bytes = 0;
+    int samples_per_turn = 1;
+    /// Each is the mean of that turn's samples.
+    Turns turns;
+    std::vector<double> samples_ns;
+  };
+
+  /// Sets its workers starting.
+  Entrant(Plan plan, std::size_t processes, Observer& observer);
+  Entrant(const Entrant&) = delete;
+  Entrant& operator=(const Entrant&) = delete;
+
+  const Plan& plan() const { return plan_; }
+  const Outcome& outcome() const { return outcome_; }
+  bool is_sound() const { return outcome_.passed(); }
+  std::size_t process_count() const { return process_count_; }
+  const std::vector<Case>& cases() const { return cases_; }
+
+  /// Builds it, and sets its processes to load and test it.
+  void start(const DeviceLock& lock);
+  void finish_tests(const DeviceLock& lock);
+
+  /// Checks the timed cases, and sizes their turns. Only one entrant should do this at a time,
+  /// since a reference takes several times a case's memory.
+  void prepare();
+
+  /// Times each case in that process.
+  void take_turn(std::size_t process);
+  void forget_turns();
+
+  /// The geomean over its cases.
+  Turns turns() const;
+  /// Its cases' typical times, combined as the board ranks them.
+  double score_ns() const;
+
+ private:
+  std::optional<record::CaseEnded> take(Contender& contender, const Turn& turn);
+
+  Plan plan_;
+  std::size_t process_count_;
+  Observer& observer_;
+  NativeEngine engine_;
+  std::vector<Contender> contenders_;
+  Outcome outcome_;
+  std::vector<Case> cases_;
+};
+
+/// Builds, tests and prepares them, as much of it at once as can be. Leaves `lock` held alone.
+void get_ready(std::span<Entrant* const> entrants, DeviceLock& lock, Observer& observer);
+
+/// Gives each process of each sound entrant a turn, in a random order.
+void play_round(std::span<Entrant* const> entrants, std::mt19937& random);
+
+}  // namespace kettle

@@ -1,0 +1,218 @@
+#include "contest/sweep.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "contest/compare.h"
+#include "contest/parameters.h"
+#include "contest/screening.h"
+#include "contest/slurm.h"
+#include "pack/local_files.h"
+#include "process/interrupt.h"
+#include "review/session.h"
+#include "runner/installation.h"
+#include "runner/system.h"
+#include "support/digest.h"
+#include "support/folders.h"
+#include "support/text.h"
+
+namespace kettle {
+namespace {
+
+constexpr std::size_t points_per_task = 8;
+constexpr int slurm_attempts = 3;
+
+/// All that a point's time depends on, besides its parameters.
+std::string subject_of(const Plan& plan, const std::string& place) {
+  Fingerprint subject;
+  subject.add(plan.source.text).add(plan.board.name).add(place);
+  if (plan.source.is_compiled()) {
+    for (const LocalFile& file : find_local_files(plan.source).files) subject.add(file.text);
+  }
+  for (const Phase phase : {Phase::Test, Phase::Benchmark}) {
+    for (const std::string& line : plan.cases(phase)) subject.add(line);
+  }
+  return subject.add(plan.seed() ? std::to_string(*plan.seed()) : "").hex();
+}
+
+/// The submitting machine need not have the nodes' GPU, so no device is chosen.
+Plan plan_for_slurm(const Request& request) {
+  Plan plan = {.request = request, .source = read_source(request.file), .is_remote = true};
+  plan.board =
+      choose_board(request, plan.source, Catalog(installation().task_specs, request.problems));
+  plan.is_official = !plan.board.runs_natively();
+  return plan;
+}
+
+class Sweeper {
+ public:
+  Sweeper(const Request& request, const SweepOptions& options, Observer& observer, Result& result)
+      : options_(options),
+        observer_(observer),
+        result_(result),
+        axes_(parse_axes(options.parameters)),
+        grid_(grid_of(axes_)),
+        plan_(options.uses_slurm && options.shard.empty() ? plan_for_slurm(request)
+                                                          : make_plan(request)),
+        place_(choose_place()),
+        journal_(open_journal()) {}
+
+  void run() {
+    if (!options_.shard.empty()) return run_shard();
+    result_.sweep = {.axes = axes_, .journal = journal_.path()};
+    announce(plan_, result_, observer_);
+    if (const std::size_t done = grid_.size() - count_left(); done > 0) {
+      observer_.on_notice(
+          fmt::format("resuming: {} of {} points are in {}. Delete it to start afresh.", done,
+                      grid_.size(), journal_.path().string()));
+    }
+    catch_into(result_, [&] { options_.uses_slurm ? run_on_slurm() : run_here(); });
+    journal_.refresh();
+    const std::vector<Point>& points = result_.sweep->points = rank_points(grid_, journal_);
+    if (!result_.outcome.passed()) return;
+    if (!points.front().outcome.passed()) {
+      result_.outcome = {points.front().outcome.code, "no point passed"};
+    } else if (!options_.output.empty()) {
+      replace_file(fs::weakly_canonical(options_.output),
+                   with_parameters(plan_.source, points.front().parameters).text);
+    }
+  }
+
+ private:
+  std::string choose_place() const {
+    if (!options_.shard.empty()) return options_.place;
+    if (options_.uses_slurm) return "Slurm " + shell_line(options_.sbatch_options);
+    return plan_.gpu ? plan_.gpu->name : cpu_model();
+  }
+
+  /// Only once the request is known to be good, so that a mistake leaves no file behind.
+  Journal open_journal() const {
+    require_native(plan_, "sweep");
+    with_parameters(plan_.source, grid_.front());
+    if (!options_.output.empty() && options_.output.extension() != plan_.source.path.extension()) {
+      throw UserError(ExitCode::Usage, "-o must end in {}, as the source does",
+                      plan_.source.path.extension().string());
+    }
+    const std::string subject = subject_of(plan_, place_);
+    if (!options_.journal.empty()) return {fs::absolute(options_.journal), subject};
+    fs::create_directories(cache_folder() / "sweeps");
+    return {cache_folder() / "sweeps" / (subject + ".jsonl"), subject};
+  }
+
+  std::size_t count_left() const {
+    return std::ranges::count_if(
+        grid_, [&](const Parameters& point) { return !journal_.points().contains(point); });
+  }
+
+  void show_progress() {
+    journal_.refresh();
+    observer_.on_points(grid_.size() - count_left(), grid_.size());
+  }
+
+  bool needs_finals() const {
+    const std::vector<Parameters> finalists = choose_finalists(grid_, journal_);
+    return !finalists.empty() && !has_finals(journal_, finalists);
+  }
+
+  void finish() {
+    if (needs_finals()) hold_finals(plan_, choose_finalists(grid_, journal_), journal_, observer_);
+  }
+
+  std::vector<std::string> shard_command(const std::string& shard) const {
+    std::vector<std::string> command = options_.command_line;
+    command.front() = fs::read_symlink("/proc/self/exe");
+    append(command, {"--journal", journal_.path(), "--shard", shard, "--place", place_});
+    return command;
+  }
+
+  void run_shard() {
+    if (options_.shard == "finals") return finish();
+    const std::string shard = replace_all(options_.shard, "task",
+                                          environment_variable("SLURM_ARRAY_TASK_ID").value_or(""));
+    const auto parts = split(shard, '/');
+    const std::int64_t first = parse_integer(parts.front()).value_or(-1);
+    const std::int64_t step = parse_integer(parts.back()).value_or(0);
+    if (first < 0 || first >= step) throw UserError(ExitCode::Usage, "--shard must be I/N");
+    std::vector<Parameters> share;
+    for (std::size_t i = first; i < grid_.size(); i += step) share.push_back(grid_[i]);
+    screen(plan_, share, journal_, observer_);
+  }
+
+  void run_here() {
+    const std::string& device = plan_.request.device;
+    if (plan_.gpu && plan_.survey.gpus.size() > 1 && (device.empty() || device == "cuda")) {
+      screen_on_every_gpu();
+    }
+    screen(plan_, grid_, journal_, observer_);  // All of it, or what another GPU failed to do.
+    finish();
+  }
+
+  void screen_on_every_gpu() {
+    const std::size_t count = std::min(plan_.survey.gpus.size(), count_left());
+    std::vector<std::unique_ptr<Child>> shards;
+    for (std::size_t i = 0; i < count; ++i) {
+      Command command = {.arguments = shard_command(fmt::format("{}/{}", i, count))};
+      append(command.arguments, {"--device", fmt::format("cuda:{}", i)});
+      shards.push_back(Child::spawn(command));
+    }
+    while (!std::ranges::all_of(shards, &Child::has_ended)) {
+      if (was_interrupted()) throw UserError(ExitCode::Interrupted, "interrupted");
+      for (const auto& shard : shards) shard->read_line(Deadline(0.05));  // Drains what it prints.
+      show_progress();
+    }
+  }
+
+  void run_on_slurm() {
+    const Slurm slurm(options_.sbatch_options, journal_.path().string() + ".logs");
+    const std::size_t max_tasks = slurm.max_array_size();
+    // A killed sweep leaves its job running, and that job's points must not be run twice.
+    if (!journal_.job().empty()) Slurm::wait(journal_.job(), [&] { show_progress(); });
+
+    const auto run_until = [&](const auto& is_done, const auto& submit) {
+      for (int attempt = 0; attempt < slurm_attempts && !is_done(); ++attempt) {
+        if (attempt > 0)
+          observer_.on_notice(
+              fmt::format("Slurm job {} lost some work: trying again.", journal_.job()));
+        journal_.add_job(submit());
+        Slurm::wait(journal_.job(), [&] { show_progress(); });
+      }
+      if (is_done()) return;
+      throw UserError(ExitCode::Error, "Slurm's tasks failed {} times. The last said: {}",
+                      slurm_attempts, slurm.last_words(journal_.job()));
+    };
+    run_until([&] { return count_left() == 0; },
+              [&] {
+                const std::size_t tasks =
+                    std::min((count_left() + points_per_task - 1) / points_per_task, max_tasks);
+                return slurm.submit(tasks, shard_command(fmt::format("task/{}", tasks)));
+              });
+    run_until([&] { return !needs_finals(); },
+              [&] { return slurm.submit(1, shard_command("finals")); });
+  }
+
+  const SweepOptions& options_;
+  Observer& observer_;
+  Result& result_;
+  Axes axes_;
+  std::vector<Parameters> grid_;
+  Plan plan_;
+  std::string place_;
+  Journal journal_;
+};
+
+}  // namespace
+
+Result sweep(const Request& request, const SweepOptions& options, Observer& observer) {
+  Result result = {.file = request.file, .command = "sweep"};
+  NoticeKeeper keeper(observer, result.notices);
+  // Warm workers must not outlive a Slurm task, nor be shared with one that may end first.
+  std::optional<TemporaryFolder> own_runtime;
+  if (options.uses_slurm && !options.shard.empty()) {
+    setenv("KETTLE_RUNTIME_DIR", own_runtime.emplace().path().c_str(), 1);
+  }
+  catch_into(result, [&] { Sweeper(request, options, keeper, result).run(); });
+  if (own_runtime) stop_servers();
+  return result;
+}
+
+}  // namespace kettle

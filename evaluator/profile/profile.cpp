@@ -1,0 +1,117 @@
+#include "profile/profile.h"
+
+#include <algorithm>
+
+#include "compile/toolchain.h"
+#include "contest/compare.h"
+#include "profile/machine_code.h"
+#include "profile/timeline.h"
+#include "review/explain.h"
+#include "support/text.h"
+
+namespace kettle {
+namespace {
+
+/// The benchmark, the yardsticks and the trace.
+constexpr std::size_t jobs_in_a_profile = 3;
+
+/// Nsight Compute replays each kernel some forty times.
+constexpr double ncu_seconds = 600;
+
+std::vector<KernelProfile> kernels_in(const std::vector<fs::path>& binaries, bool with_sass,
+                                      Result& result) {
+  const auto cuobjdump = find_cuobjdump();
+  std::vector<KernelProfile> kernels;
+  if (!cuobjdump) {
+    result.unchecked.emplace_back("spills and machine code, which need the Toolkit's cuobjdump");
+    return kernels;
+  }
+  for (const fs::path& binary : binaries)
+    append(kernels, read_machine_code(*cuobjdump, binary, with_sass));
+  return kernels;
+}
+
+std::vector<KernelProfile> trace(Session& session, const std::string& case_line, bool with_sass) {
+  const TemporaryFolder folder;
+  session.add(session.native().trace(case_line, folder.path(), session.probe_timeout()));
+  const auto text = try_read_file(folder.path() / trace_file_name);
+  if (!text) return {};
+  std::vector<KernelProfile> launched = read_timeline(*text);
+  if (launched.empty()) {
+    session.result().unchecked.emplace_back(
+        "its kernels: CUPTI saw none. Another profiler may hold the GPU");
+  }
+
+  std::vector<fs::path> binaries(fs::directory_iterator(folder.path()), {});
+  std::erase(binaries, folder.path() / trace_file_name);
+  append(binaries, session.native().library());
+  const std::vector<KernelProfile> built = kernels_in(binaries, with_sass, session.result());
+  for (KernelProfile& kernel : launched) {
+    // Triton's specialisations of one kernel share its name.
+    const auto match = std::ranges::find_if(built, [&](const KernelProfile& other) {
+      return other.name == kernel.name && other.registers == kernel.registers;
+    });
+    if (match == built.end()) continue;
+    kernel.spill_bytes = match->spill_bytes;
+    kernel.sass = match->sass;
+  }
+  return launched;
+}
+
+fs::path run_ncu(Session& session, const fs::path& ncu, const std::string& case_line,
+                 fs::path report) {
+  if (report.empty()) report = session.plan().source.path.stem();
+  if (report.extension() != ".ncu-rep") report += ".ncu-rep";
+  const TemporaryFolder scratch;
+  const fs::path made = scratch.path() / "report.ncu-rep";
+  session.observer().on_status("running Nsight Compute");
+  // Left to itself, ncu would lock the GPU's clocks.
+  const std::string output = session.native().run_under(
+      {ncu, "--clock-control=none", "--profile-from-start=off", "--set=full", "--export", made},
+      Purpose::MarkOneCall, case_line, ncu_seconds);
+  if (!fs::exists(made)) throw UserError(ExitCode::Error, "ncu wrote no report:\n{}", trim(output));
+  replace_file(report, read_file(made));
+  return report;
+}
+
+void run(const Request& request, const ProfileOptions& options, Observer& observer,
+         Evaluation& evaluation) {
+  Result& result = evaluation.result;
+  Plan plan = make_plan(request);
+  require_native(plan, "profile");
+  const auto ncu = find_toolkit_program("ncu");
+  if (options.with_ncu && (!ncu || !plan.gpu)) {
+    throw UserError(ExitCode::Usage, "--ncu needs {}",
+                    plan.gpu ? "Nsight Compute's ncu, which was not found" : "a GPU");
+  }
+  Session session(std::move(plan), jobs_in_a_profile, observer, evaluation);
+  session.run_phases(result.phases, session.plan().seed());
+  Profile& profile = result.profile.emplace();
+  if (!session.plan().gpu)
+    result.unchecked.emplace_back("kernels' times and the floor, which need a GPU");
+  if (const auto library = session.native().library();
+      library && result.outcome.code == ExitCode::NotRun) {
+    profile.kernels = kernels_in({*library}, options.with_sass, result);
+  }
+  if (!result.outcome.passed())
+    return explain_failure(session, result.phases.back(), session.plan().seed());
+  if (!session.plan().gpu) return;
+
+  session.measure_yardsticks();
+  const std::string case_line =
+      cases_as_run(session.plan(), Phase::Benchmark, session.plan().seed()).back();
+  profile.kernels = trace(session, case_line, options.with_sass);
+  if (options.with_ncu && ncu)
+    profile.ncu_report = run_ncu(session, *ncu, case_line, options.ncu_report);
+}
+
+}  // namespace
+
+Result profile(const Request& request, const ProfileOptions& options, Observer& observer) {
+  Evaluation evaluation = {.result = {.file = request.file, .command = "profile"}};
+  NoticeKeeper keeper(observer, evaluation.result.notices);
+  catch_into(evaluation.result, [&] { run(request, options, keeper, evaluation); });
+  return evaluation.result;
+}
+
+}  // namespace kettle

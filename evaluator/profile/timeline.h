@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "result/profile.h"
+
+namespace kettle {
+
+/// What one call does on the GPU, in order, from a Chrome trace of many calls that each follow the
+/// board's flush. Where calls differ, it is the commonest sequence.
+std::vector<KernelProfile> read_timeline(std::string_view trace);
+
+}  // namespace kettle

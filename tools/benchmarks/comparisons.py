@@ -1,0 +1,112 @@
+#!/usr/bin/env python3
+"""Measures how often `compare` is wrong, and how good `sweep` is. See docs/comparing.md."""
+
+import collections
+import json
+import statistics
+import time
+from pathlib import Path
+from typing import Any
+
+from kettle_runs import (
+    OFFICIAL,
+    ROOT,
+    WARM,
+    Kettle,
+    common_options,
+    find_submission,
+    isolated_kettle,
+)
+
+BOARD = ("--board", "vectorsum_v2")
+GRID = {
+    "GRID": [64, 128, 256, 512, 1024, 2048, 4096, 8192],
+    "BLOCK": [512, 1024, 2048, 4096, 8192, 16384],
+}
+
+# The last block idles this long before it writes: 1% of the kernel's time on an H100.
+FINAL_STORE = "if (threadIdx.x == 0) *total ="
+DELAY = "for (const int64_t start = clock64(); clock64() - start < {cycles};) {{}}\n"
+
+
+def run(kettle: Kettle, *arguments: str | Path) -> tuple[dict[str, Any], float]:
+    output, seconds = kettle.command(*arguments, "--json", "-")
+    return json.loads(output), seconds
+
+
+def tally(kettle: Kettle, label: str, files: list[Path], repeats: int, *options: str) -> None:
+    runs = [run(kettle, "compare", *files, *options) for _ in range(repeats)]
+    variants = [result["variants"][1] for result, _ in runs]
+    counts = dict(collections.Counter(variant["outcome"] for variant in variants))
+    ratio, low, high = (
+        statistics.median(v[key] for v in variants) for key in ("ratio", "ratio_low", "ratio_high")
+    )
+    seconds = [seconds for _, seconds in runs]
+    print(
+        f"{label}: {counts}; median ratio {ratio:.4f} ({low:.4f} to {high:.4f}); "
+        f"{statistics.median(seconds):.1f} s each, at most {max(seconds):.1f}",
+        flush=True,
+    )
+
+
+def measure_compare(kettle: Kettle, submissions: Path, repeats: int, delay_cycles: int) -> None:
+    tuned = ROOT / "submissions/vectorsum_v2/tuned.cu"
+    copy, slowed = kettle.scratch / "copy.cu", kettle.scratch / "slowed.cu"
+    copy.write_text(tuned.read_text())
+    delay = DELAY.format(cycles=delay_cycles)
+    slowed.write_text(tuned.read_text().replace(FINAL_STORE, delay + FINAL_STORE))
+    run(kettle, "compare", tuned, copy, slowed, "--budget=0.1")  # Builds them.
+    tally(kettle, "A file and its copy", [tuned, copy], repeats)
+    tally(kettle, "A planted slowdown", [tuned, slowed], repeats)
+    for name, board in [("774931", "vectorsum_v2"), ("612406", "prefixsum_v2")]:
+        files = [find_submission(submissions, name + ending) for ending in ("", "_before")]
+        tally(kettle, f"{name}_before over {name}", files, 1, "--board", board)
+
+
+def measure_sweep(kettle: Kettle, file: Path, *, in_full: bool) -> None:
+    kettle.evaluate(WARM, "test", file)
+    time.sleep(3)
+    grid = [f"--param={name}={','.join(map(str, values))}" for name, values in GRID.items()]
+    result, seconds = run(kettle, "sweep", file, *grid, *BOARD)
+    winner = result["points"][0]
+    print(
+        f"The sweep takes {seconds:.1f} s, and chooses {winner['params']}: {winner['score_s']:.3g} s.",
+        flush=True,
+    )
+    if not in_full:
+        return
+    official = kettle.evaluate(OFFICIAL, "benchmark", file).seconds
+    print(
+        f"One official run takes {official:.1f} s: {len(result['points']) * official / seconds:.0f}×."
+    )
+
+    scores = []
+    for point in result["points"]:
+        text = file.read_text()
+        for name, value in point["params"].items():
+            text = text.replace(f"\n{name} = ", f"\n{name} = {value}  # ")
+        (kettle.scratch / "point.py").write_text(text)
+        scores.append(run(kettle, "benchmark", kettle.scratch / "point.py", *BOARD)[0]["score_s"])
+    print(
+        f"Timed in full, the winner is {scores[0] / min(filter(None, scores)) - 1:.2%} behind the best."
+    )
+
+
+def main() -> None:
+    parser = common_options(__doc__)
+    parser.add_argument("--only", choices=["compare", "sweep"])
+    parser.add_argument("--repeats", type=int, default=100, help="of the first two comparisons")
+    parser.add_argument("--delay-cycles", type=int, default=1500, help="the planted slowdown")
+    parser.add_argument("--brief", action="store_true", help="time only the sweep itself")
+    options = parser.parse_args()
+    with isolated_kettle(options) as kettle:
+        if options.only != "sweep":
+            measure_compare(kettle, options.submissions, options.repeats, options.delay_cycles)
+        if options.only != "compare":
+            measure_sweep(
+                kettle, find_submission(options.submissions, "774931"), in_full=not options.brief
+            )
+
+
+if __name__ == "__main__":
+    main()
