@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "process/interrupt.h"
+
 namespace kettle {
 namespace {
 
@@ -37,6 +39,7 @@ Entrant::Entrant(Plan plan, std::size_t processes, Observer& observer)
 
 void Entrant::start(const DeviceLock& lock) {
   outcome_ = engine_.get_built().outcome;
+  stop_if_interrupted();  // That is no fault of the file's, and must not be recorded as one.
   contenders_.clear();
   while (is_sound() && contenders_.size() < process_count_) {
     contenders_.push_back(engine_.enter(lock));

@@ -156,7 +156,7 @@ class Sweeper {
       shards.push_back(Child::spawn(command));
     }
     while (!std::ranges::all_of(shards, &Child::has_ended)) {
-      if (was_interrupted()) throw UserError(ExitCode::Interrupted, "interrupted");
+      stop_if_interrupted();
       for (const auto& shard : shards) shard->read_line(Deadline(0.05));  // Drains what it prints.
       show_progress();
     }

@@ -3,6 +3,8 @@
 #include <csignal>
 #include <initializer_list>
 
+#include "support/error.h"
+
 namespace kettle {
 namespace {
 
@@ -23,6 +25,10 @@ void catch_interrupts() {
 
 bool was_interrupted() {
   return interrupted != 0 && deferrals == 0;
+}
+
+void stop_if_interrupted() {
+  if (was_interrupted()) throw UserError(ExitCode::Interrupted, "interrupted");
 }
 
 InterruptsDeferred::InterruptsDeferred() {

@@ -8,6 +8,9 @@ void catch_interrupts();
 
 bool was_interrupted();
 
+/// Throws a `UserError` if it was.
+void stop_if_interrupted();
+
 /// While one lives, `was_interrupted` is false, so that clean-up can run programs to their end.
 class InterruptsDeferred {
  public:

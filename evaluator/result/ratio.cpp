@@ -91,8 +91,9 @@ Ratio Looks::ratio(const Turns& variant, const Turns& baseline) const {
   std::ranges::transform(differences, logs_by_round(baseline), differences.begin(), std::minus());
   const Estimate estimate = trimmed_mean(std::move(differences));
 
-  // The shares 1/2, 1/6, 1/12 and so on add up to 1. The processes are drawn once, and spend none.
-  const double tails = error_rate / static_cast<double>(comparisons_);
+  // Half the rate goes to the processes, which are drawn once. The looks spend the other half, in
+  // the shares 1/2, 1/6, 1/12 and so on.
+  const double tails = error_rate / 2 / static_cast<double>(comparisons_);
   const double of_rounds =
       estimate.error * student_t(tails / (number_ * (number_ + 1)), estimate.degrees);
   const auto degrees = static_cast<int>(variant.size() + baseline.size()) - 2;

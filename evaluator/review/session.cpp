@@ -16,7 +16,7 @@ constexpr double probe_slowdown = 30;
 }  // namespace
 
 void announce(const Plan& plan, Result& result, Observer& observer) {
-  if (was_interrupted()) throw UserError(ExitCode::Interrupted, "interrupted");
+  stop_if_interrupted();
   result.source_hash = plan.source.hash;
   result.board = plan.board.name;
   result.device = plan.device_name();

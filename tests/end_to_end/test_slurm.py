@@ -58,7 +58,11 @@ class OnSlurm(KettleTest):
         wait_until((folder / "munge").exists)
         start("slurmctld", "-D")
         start("slurmd", "-D")
-        wait_until(lambda: cls.slurm("sinfo", "-h", "-o%T") == "idle")
+        try:
+            wait_until(lambda: cls.slurm("sinfo", "-h", "-o%T") == "idle", seconds=30)
+        except AssertionError:
+            logs = "".join(log.read_text()[-2000:] for log in folder.glob("*.log"))
+            raise AssertionError(f"Slurm did not start:\n{logs}") from None
 
     @classmethod
     def slurm(cls, *command):
@@ -100,9 +104,12 @@ class OnSlurm(KettleTest):
 
 
 def bring_up_loopback():
-    set_flags, up = 0x8914, 0x1
+    set_flags, set_address, up = 0x8914, 0x8916, 0x1
+    # Slurm resolves names with AI_ADDRCONFIG, which finds none while 127.0.0.1 is the only address.
+    second = struct.pack("16sH2x4s16x", b"lo:1", socket.AF_INET, socket.inet_aton("127.0.0.2"))
     with socket.socket() as handle:
         fcntl.ioctl(handle, set_flags, struct.pack("16sh22x", b"lo", up))
+        fcntl.ioctl(handle, set_address, second)
     socket.sethostname("localhost")
 
 

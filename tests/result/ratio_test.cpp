@@ -1,5 +1,6 @@
 #include "result/ratio.h"
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -87,9 +88,7 @@ TEST(Ratio, StudentsTMatchesItsTables) {
 
 TEST(Ratio, IntervalsHoldAtEveryLookAndForEveryVariantAtOnce) {
   EXPECT_LE(simulate({.process_spread = 1e-9, .variants = 4}).missed_by_an_interval, trials / 20);
-  // 5% is the very rate here, so this allows for the simulation's own error.
-  EXPECT_LE(simulate({.noise = 0.001, .process_spread = 0.02}).missed_by_an_interval,
-            trials * 8 / 100);
+  EXPECT_LE(simulate({.noise = 0.001, .process_spread = 0.02}).missed_by_an_interval, trials / 20);
 }
 
 TEST(Ratio, EqualFilesAreRarelyToldApartEvenWhenTheirProcessesDiffer) {

@@ -68,28 +68,25 @@ def measure_sweep(kettle: Kettle, file: Path, *, in_full: bool) -> None:
     time.sleep(3)
     grid = [f"--param={name}={','.join(map(str, values))}" for name, values in GRID.items()]
     result, seconds = run(kettle, "sweep", file, *grid, *BOARD)
-    winner = result["points"][0]
+    points = result["points"]
+    winner = points[0]
     print(
-        f"The sweep takes {seconds:.1f} s, and chooses {winner['params']}: {winner['score_s']:.3g} s.",
+        f"The sweep takes {seconds:.1f} s, and chooses {winner['params']}.",
         flush=True,
     )
     if not in_full:
         return
     official = kettle.evaluate(OFFICIAL, "benchmark", file).seconds
-    print(
-        f"One official run takes {official:.1f} s: {len(result['points']) * official / seconds:.0f}×."
-    )
+    print(f"An official run takes {official:.1f} s: {len(points) * official / seconds:.0f}×.")
 
     scores = []
-    for point in result["points"]:
+    for point in points:
         text = file.read_text()
         for name, value in point["params"].items():
             text = text.replace(f"\n{name} = ", f"\n{name} = {value}  # ")
         (kettle.scratch / "point.py").write_text(text)
         scores.append(run(kettle, "benchmark", kettle.scratch / "point.py", *BOARD)[0]["score_s"])
-    print(
-        f"Timed in full, the winner is {scores[0] / min(filter(None, scores)) - 1:.2%} behind the best."
-    )
+    print(f"Timed in full, it is {scores[0] / min(filter(None, scores)) - 1:.2%} behind the best.")
 
 
 def main() -> None:

@@ -9,11 +9,11 @@ namespace {
 void load_journal(benchmark::State& state) {
   const TemporaryFolder folder;
   const fs::path path = folder.path() / "journal";
-  Journal(path, "subject")
-      .add({.parameters = {{"BLOCK", "@"}, {"WARPS", "8"}},
-            .score_ns = 83123.456,
-            .baseline_ns = 88234.567,
-            .device = "NVIDIA H100 80GB HBM3 0123abcd"});
+  Point point;
+  point.parameters = {{"BLOCK", "@"}, {"WARPS", "8"}};
+  point.score_ns = point.baseline_ns = 83123.456;
+  point.device = "NVIDIA H100 80GB HBM3 0123abcd";
+  Journal(path, "subject").add(point);
   std::string text = read_file(path);
   const std::string line = text.substr(text.find('\n') + 1);
   for (std::int64_t i = 1; i < state.range(0); ++i)
