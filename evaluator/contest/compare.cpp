@@ -10,9 +10,10 @@
 namespace kettle {
 namespace {
 
-/// Twins show how far processes differ by chance. Each costs memory, so a long list gets fewer.
+/// Twins show how far processes differ by chance. Each takes time to start, so a long list gets
+/// fewer.
 std::size_t processes_for(std::size_t variants) {
-  return variants <= 3 ? 3 : 2;
+  return std::max<std::size_t>(10 / variants, 2);
 }
 
 /// Before this, the processes' spread is itself mostly the rounds' noise.

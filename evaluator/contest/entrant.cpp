@@ -1,5 +1,7 @@
 #include "contest/entrant.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "process/interrupt.h"
@@ -10,6 +12,9 @@ namespace {
 /// Long enough to be worth switching processes for, and short enough that drift is shared.
 constexpr double turn_ns = 1e6;
 constexpr int max_samples_per_turn = 8;
+
+/// A worker's CUDA context and its flush.
+constexpr double context_bytes = 1 << 30;
 
 /// Fills the build cache. Each entrant then finds its library there, or meets its error again.
 void build_at_once(std::span<Entrant* const> entrants) {
@@ -33,7 +38,7 @@ Entrant::Entrant(Plan plan, std::size_t processes, Observer& observer)
       observer_(observer),
       engine_(plan_, observer, processes) {
   for (const std::string& line : plan_.cases(Phase::Benchmark)) {
-    cases_.push_back({.line = line, .turns = Turns(processes)});
+    cases_.push_back({.line = line});
   }
 }
 
@@ -69,18 +74,30 @@ std::optional<record::CaseEnded> Entrant::take(Contender& contender, const Turn&
   return ended;
 }
 
-void Entrant::prepare() {
-  for (Contender& contender : contenders_) {
+void Entrant::prepare(double memory_bytes) {
+  for (std::size_t process = 0; process < contenders_.size(); ++process) {
     for (Case& timed : cases_) {
       observer_.on_status(
           fmt::format("checking {} on '{}'", plan_.source.path.string(), timed.line));
-      const auto ended = take(contender, {timed.line, 1});
+      const auto ended = take(contenders_[process], {timed.line, 1});
       if (!ended) return;
       timed.bytes = ended->bytes;
       timed.samples_per_turn = static_cast<int>(
           std::clamp<double>(turn_ns / ended->samples_ns.at(0), 1, max_samples_per_turn));
     }
+    while (contenders_.size() > 2 &&
+           static_cast<double>(contenders_.size()) * bytes_per_process() > memory_bytes) {
+      contenders_.pop_back();
+    }
+    process_count_ = contenders_.size();
   }
+  forget_turns();
+}
+
+double Entrant::bytes_per_process() const {
+  double bytes = context_bytes;
+  for (const Case& timed : cases_) bytes += static_cast<double>(timed.bytes);
+  return bytes;
 }
 
 void Entrant::take_turn(std::size_t process) {
@@ -111,6 +128,12 @@ double Entrant::score_ns() const {
   return combine(plan_.board.spec.ranking, times);
 }
 
+double memory_for_processes(const Plan& plan) {
+  const auto host_bytes =
+      static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE));
+  return static_cast<double>(plan.gpu ? plan.gpu->memory_bytes : host_bytes) / 2;
+}
+
 void get_ready(std::span<Entrant* const> entrants, DeviceLock& lock, Observer& observer) {
   lock.release();  // The workers cannot warm up while it is held alone.
   observer.on_status("building");
@@ -120,7 +143,9 @@ void get_ready(std::span<Entrant* const> entrants, DeviceLock& lock, Observer& o
   for (Entrant* entrant : entrants) entrant->start(lock);
   for (Entrant* entrant : entrants) entrant->finish_tests(lock);
   lock.hold_for(Phase::Benchmark);
-  for (Entrant* entrant : entrants) entrant->prepare();
+  for (Entrant* entrant : entrants) {
+    entrant->prepare(memory_for_processes(entrant->plan()) / static_cast<double>(entrants.size()));
+  }
 }
 
 void play_round(std::span<Entrant* const> entrants, std::mt19937& random) {

@@ -38,8 +38,12 @@ class Entrant {
   void finish_tests(const DeviceLock& lock);
 
   /// Checks the timed cases, and sizes their turns. Only one entrant should do this at a time,
-  /// since a reference takes several times a case's memory.
-  void prepare();
+  /// since a reference takes several times a case's memory. Processes beyond two are ended if they
+  /// would not fit in `memory_bytes`.
+  void prepare(double memory_bytes);
+
+  /// What one of its processes holds, once it is prepared.
+  double bytes_per_process() const;
 
   /// Times each case in that process.
   void take_turn(std::size_t process);
@@ -61,6 +65,9 @@ class Entrant {
   Outcome outcome_;
   std::vector<Case> cases_;
 };
+
+/// What all of a plan's waiting processes may hold. The rest is for the one that runs a reference.
+double memory_for_processes(const Plan& plan);
 
 /// Builds, tests and prepares them, as much of it at once as can be. Leaves `lock` held alone.
 void get_ready(std::span<Entrant* const> entrants, DeviceLock& lock, Observer& observer);

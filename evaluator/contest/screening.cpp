@@ -17,8 +17,6 @@ namespace {
 constexpr std::size_t finalist_count = 4;
 constexpr double finals_seconds = 2;
 constexpr std::size_t largest_batch = 16;
-/// A worker's CUDA context and the flush, beside its inputs.
-constexpr double worker_bytes = 1 << 30;
 
 /// After so many rounds, a point is dropped if it takes this many times the best one's time.
 struct Cut {
@@ -52,10 +50,8 @@ class Screening {
   std::size_t batch_size() const {
     cpu_set_t cores = {};
     sched_getaffinity(0, sizeof cores, &cores);
-    double bytes = worker_bytes;
-    for (const Entrant::Case& timed : baseline_.cases()) bytes += static_cast<double>(timed.bytes);
-    const double memory = plan_.gpu ? static_cast<double>(plan_.gpu->memory_bytes) : HUGE_VAL;
-    const double fitting = std::min<double>(CPU_COUNT(&cores), memory / 2 / bytes);
+    const double fitting = std::min<double>(
+        CPU_COUNT(&cores), memory_for_processes(plan_) / baseline_.bytes_per_process());
     return std::clamp<std::size_t>(static_cast<std::size_t>(fitting), 1, largest_batch);
   }
 

@@ -211,7 +211,6 @@ kettle::Tensor custom_kernel(kettle::Call& call) {
   const int tiles = tiles_of(count, input_tile);
   auto* of_tiles = call.scratch<Range>(tiles, tile_slot);
   auto* of_all = call.scratch<Range>(1, range_slot);
-  kettle::check(cudaMemsetAsync(of_all, 0, sizeof *of_all));
   find_ranges<<<tiles, block_size>>>(values, count, of_tiles, of_all);
   Range range = {};
   kettle::check(cudaMemcpy(&range, of_all, sizeof range, cudaMemcpyDeviceToHost));
@@ -221,6 +220,8 @@ kettle::Tensor custom_kernel(kettle::Call& call) {
   } else {
     sort_by_radix(call, values, output.data<float>(), count, range.greatest == nan_key);
   }
+  // For the next call. Here the GPU is busy; at the start it would be waiting for this.
+  kettle::check(cudaMemsetAsync(of_all, 0, sizeof *of_all));
   return output;
 }
 
