@@ -16,9 +16,9 @@ body { background: var(--page); color: var(--text); font: 15px/1.5 system-ui, sa
 section + section { border-top: 1px solid var(--rule); margin-top: 2em; }
 h1 { font-size: 1.4em; margin-bottom: 0; } h2 { font-size: 1.05em; margin: 1.5em 0 .4em; }
 p { margin: .3em 0; } pre { overflow-x: auto; margin: .4em 0; font-size: 13px; line-height: 1.2; }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
+table { border-collapse: collapse; margin-bottom: 1em; font-variant-numeric: tabular-nums; }
 th, td { padding: .25em .8em; text-align: left; border-bottom: 1px solid var(--rule); }
-th { color: var(--dim); font-weight: 500; overflow-wrap: normal; }
+th { color: var(--dim); font-weight: 500; } th, td:first-child { overflow-wrap: break-word; }
 td:not(:first-child, :last-child), .heat td { white-space: nowrap; }
 .heat { display: block; overflow-x: auto; }
 .heat td { background: color-mix(in srgb, var(--s0) var(--heat, 0%), var(--page)); }
