@@ -56,7 +56,7 @@ def clang_tidy_checks(build: Path) -> list[Arguments]:
         f"--cuda-path={toolkit}",
         "--cuda-host-only",
         "-nocudalib",
-        "-D__stcs=__stwt",  # clang's own CUDA headers have only the second.
+        "--include=tools/clang_cuda_gaps.h",
         "-Wno-unknown-cuda-version",
         f"-isystem{toolkit}/include/cccl",
     ]

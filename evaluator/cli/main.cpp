@@ -206,7 +206,7 @@ CLI::App& add_sweep(CLI::App& app, Options& options) {
   CLI::Option* slurm = command.add_flag("--slurm", sweep.uses_slurm, "Run as a Slurm job array");
   for (const std::string name : {"--partition", "--gres"}) {
     const auto pass_on = [name, &sweep](const std::string& value) {
-      sweep.sbatch_options.push_back(name + "=" + value);
+      sweep.sbatch_options.push_back(fmt::format("{}={}", name, value));
     };
     command.add_option_function<std::string>(name, pass_on, "For sbatch")
         ->type_name("VALUE")

@@ -83,6 +83,7 @@ void hold_comparison(std::vector<Plan> plans, const Stakes& stakes, Observer& ob
   DeviceLock lock(plans.front().gpu, observer);
   std::list<Entrant> owned;
   std::vector<Entrant*> entrants;
+  entrants.reserve(plans.size());
   for (Plan& plan : plans) {
     entrants.push_back(&owned.emplace_back(std::move(plan), processes_for(plans.size()), observer));
   }
@@ -116,6 +117,7 @@ Result compare(const Request& request, const std::vector<std::string>& files, co
   catch_into(result, [&] {
     const TemporaryFolder scratch;
     std::vector<fs::path> paths;
+    paths.reserve(files.size());
     for (const std::string& file : files) {
       paths.push_back(resolve_revision(file, scratch.path() / std::to_string(paths.size())));
     }

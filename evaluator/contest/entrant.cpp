@@ -118,12 +118,14 @@ void Entrant::forget_turns() {
 
 Turns Entrant::turns() const {
   std::vector<Turns> of_cases;
+  of_cases.reserve(cases_.size());
   for (const Case& timed : cases_) of_cases.push_back(timed.turns);
   return geometric_mean(of_cases);
 }
 
 double Entrant::score_ns() const {
   std::vector<double> times;
+  times.reserve(cases_.size());
   for (const Case& timed : cases_) times.push_back(typical_time(timed.turns));
   return combine(plan_.board.spec.ranking, times);
 }

@@ -80,6 +80,7 @@ std::vector<KernelProfile> read_timeline(std::string_view trace) {
   for (std::size_t i = 0; i < typical.size(); ++i) {
     for (const auto field : {&KernelProfile::time_ns, &KernelProfile::gap_ns}) {
       std::vector<std::optional<double>> values;
+      values.reserve(alike.size());
       for (const Call& call : alike) values.push_back(call[i].*field);
       std::ranges::sort(values);
       typical[i].*field = values[values.size() / 2];

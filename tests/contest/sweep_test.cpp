@@ -48,6 +48,7 @@ TEST(Parameters, ANativeOneIsAMacroOrAConstexpr) {
 TEST(Parameters, AxesMakeAGrid) {
   const std::vector<Parameters> grid = grid_of(parse_axes({"B=1, 2,1", "A=(1,2),x"}));
   std::vector<std::string> names;
+  names.reserve(grid.size());
   for (const Parameters& point : grid) names.push_back(to_text(point));
   EXPECT_THAT(names, ElementsAre("A=(1,2) B=1", "A=x B=1", "A=(1,2) B=2", "A=x B=2"));
   for (const char* bad : {"N", "N=", "N=1,,2", "1=2", "a b=1"}) {

@@ -32,6 +32,7 @@ void add_round(std::vector<Turns>& files, const std::vector<Turns>& means, doubl
                double& drift, std::mt19937& random) {
   std::normal_distribution<double> normal;
   std::vector<std::pair<std::size_t, std::size_t>> order;
+  order.reserve(3 * files.size());
   for (std::size_t i = 0; i < 3 * files.size(); ++i) order.emplace_back(i / 3, i % 3);
   std::ranges::shuffle(order, random);
   for (const auto& [file, process] : order) {
@@ -73,7 +74,7 @@ void simulate(const World& world, std::mt19937& random, Tally& tally) {
 }
 
 Tally simulate(const World& world) {
-  std::mt19937 random(11);
+  std::mt19937 random(11);  // NOLINT(bugprone-random-generator-seed): so that it repeats.
   Tally tally;
   for (int trial = 0; trial < trials; ++trial) simulate(world, random, tally);
   return tally;
