@@ -40,6 +40,7 @@ WRONG = [
     ("transposed", "dimensions 0 and 1", "vectoradd_v2", ADD + "return (a + b).t().contiguous()"),
     ("reversed", "reverse order", "sort_v2", "return data[0].sort(descending=True)[0]"),
     ("scaled", "1/2 times", "vectorsum_v2", f"return {SUM} / 2"),
+    ("scaled", "is -1 times", "prefixsum_v2", "return -data[0].cumsum(0)"),
     ("scaled", "2 times", "histogram_v2", "return 2 * torch.bincount(data[0], minlength=256)"),
     (
         "tile-boundary",

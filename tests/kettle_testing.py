@@ -109,6 +109,7 @@ class KettleTest(unittest.TestCase):
             "KETTLE_CACHE_DIR": str(state / "cache"),
             "KETTLE_RUNTIME_DIR": str(state / "run"),
             "KETTLE_LOCK_DIR": str(state),
+            "KETTLE_KERNELGUARD": str(state / "not-installed"),
             "TORCH_EXTENSIONS_DIR": str(state / "extensions"),
             **({} if cls.uses_gpu else {"CUDA_VISIBLE_DEVICES": ""}),
         }

@@ -18,6 +18,7 @@ constexpr double context_bytes = 1 << 30;
 
 /// Fills the build cache. Each entrant then finds its library there, or meets its error again.
 void build_at_once(std::span<Entrant* const> entrants) {
+  BuildCache::standard().trim();
   std::vector<std::unique_ptr<Child>> builders;
   for (const Entrant* entrant : entrants) {
     const Plan& plan = entrant->plan();

@@ -14,10 +14,10 @@ namespace {
 constexpr std::int64_t least_scaled = 6;
 
 std::string factor_text(double factor) {
-  const double inverse = 1 / factor;
-  const bool is_fraction =
-      std::abs(factor) < 1 && std::abs((inverse / std::round(inverse)) - 1) < 1e-4;
-  return is_fraction ? fmt::format("1/{:.0f}", inverse) : fmt::format("{:.5g}", factor);
+  const double inverse = 1 / std::abs(factor);
+  const bool is_fraction = inverse > 1.5 && std::abs((inverse / std::round(inverse)) - 1) < 1e-4;
+  return is_fraction ? fmt::format("{}1/{:.0f}", factor < 0 ? "-" : "", inverse)
+                     : fmt::format("{:.5g}", factor);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "process/child.h"
 #include "support/error.h"
+#include "support/folders.h"
 #include "support/json.h"
 
 namespace kettle {
@@ -38,6 +39,7 @@ Findings read_answer(const Json& answer) {
 }  // namespace
 
 std::optional<fs::path> find_kernel_guard(const fs::path& python) {
+  if (const auto named = environment_variable("KETTLE_KERNELGUARD")) return find_program(*named);
   if (auto beside = find_program(python.parent_path() / "kernelguard")) return beside;
   return find_program("kernelguard");
 }

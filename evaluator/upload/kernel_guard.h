@@ -8,7 +8,8 @@
 
 namespace kettle {
 
-/// gpu-mode/kernelguard's program, from beside `python` or on PATH.
+/// gpu-mode/kernelguard's program: KETTLE_KERNELGUARD if that is set, else beside `python`, else
+/// on PATH.
 std::optional<fs::path> find_kernel_guard(const fs::path& python);
 
 /// What KernelGuard holds against this source. Throws `std::runtime_error` if it gives no answer.

@@ -1,5 +1,4 @@
 import json
-import os
 import sys
 import unittest
 
@@ -67,7 +66,7 @@ class Static(KettleTest):
     def with_kernel_guard(self, body):
         program = self.folder / self.write("bin/kernelguard", f"#!{sys.executable}\n{body}")
         program.chmod(0o755)
-        return {"PATH": f"{program.parent}:{os.environ['PATH']}"}
+        return {"KETTLE_KERNELGUARD": str(program)}
 
     def test_it_runs_nothing(self):
         run = self.static(python_kernel(header="open('ran', 'w')"))
@@ -117,7 +116,7 @@ class Static(KettleTest):
     def test_a_missing_or_broken_kernel_guard_is_listed_as_unchecked(self):
         run = self.static(python_kernel(), env=self.with_kernel_guard("raise SystemExit('broken')"))
         self.assertIn("broken", run.result["unchecked"][0])
-        run = self.static(python_kernel(), env={"PATH": str(self.folder / "nowhere")})
+        run = self.static(python_kernel())
         self.assertIn("pip install kernelguard", run.out)
 
 
