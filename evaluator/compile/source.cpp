@@ -101,6 +101,10 @@ std::optional<Include> read_include(std::string_view line) {
   return Include{std::string(rest.substr(1, end - 1)), is_quoted};
 }
 
+std::string source_hash(std::string_view bytes) {
+  return "xxh128:" + digest(bytes);
+}
+
 Source read_source(const fs::path& path) {
   Source source = {.path = path, .language = language_of(path)};
   const bool is_library = source.language == Language::Library;
@@ -110,7 +114,7 @@ Source read_source(const fs::path& path) {
   } catch (const std::runtime_error& error) {
     throw UserError(ExitCode::Usage, "{}", error.what());
   }
-  source.hash = "xxh128:" + digest(bytes);
+  source.hash = source_hash(bytes);
   if (is_library) return source;
 
   source.text = normalised_text(source, bytes);

@@ -49,6 +49,9 @@ struct Include {
 /// What a line of C++ includes, if it is an `#include` of a plain name.
 std::optional<Include> read_include(std::string_view line);
 
+/// A result's `source_hash`, for a file of these bytes.
+std::string source_hash(std::string_view bytes);
+
 /// Throws a usage error if the file cannot be read, or is no kind of submission.
 Source read_source(const fs::path& path);
 

@@ -5,7 +5,6 @@
 #include "review/time_findings.h"
 #include "runner/installation.h"
 #include "spec/directives.h"
-#include "support/digest.h"
 #include "support/text.h"
 #include "upload/kernel_guard.h"
 #include "upload/rules.h"
@@ -37,15 +36,16 @@ std::optional<Board> find_board(const Request& request, const Directives& direct
 
 void apply_upload_rules(const Request& request, Result& result) {
   const Upload upload = read_upload(request);
-  result.source_hash = "xxh128:" + digest(upload.bytes);
+  result.source_hash = source_hash(upload.bytes);
   Findings& findings = result.findings;
   append(findings, check_file(upload));
   if (!is_text(upload.bytes)) return;
-  append(findings, find_banned_word(upload.lines()));
+  const std::vector<Line> lines = upload.lines();
+  append(findings, find_banned_word(lines));
   if (request.file.extension() == ".cu" || request.file.extension() == ".cpp") {
     append(findings, check_headers(find_local_files(read_source(request.file))));
   }
-  append(findings, find_persisting_cache(upload.lines()));
+  append(findings, find_persisting_cache(lines));
 
   const Directives directives = read_directives(upload.bytes);
   std::optional<Board> board;

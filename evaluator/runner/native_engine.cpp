@@ -3,6 +3,7 @@
 #include <array>
 
 #include "compile/toolchain.h"
+#include "process/interrupt.h"
 #include "runner/device_lock.h"
 #include "runner/installation.h"
 #include "runner/system.h"
@@ -199,9 +200,8 @@ std::string NativeEngine::run_under(std::vector<std::string> tool, Purpose purpo
   DeviceLock lock(plan_.gpu, observer_);
   lock.hold_for(purpose == Purpose::Verdict ? Phase::Test : Phase::Benchmark);
   const auto child = Child::spawn(command);
-  if (child->wait(Deadline(timeout_seconds)).kind == Ending::Kind::Interrupted) {
-    throw UserError(ExitCode::Interrupted, "interrupted");
-  }
+  child->wait(Deadline(timeout_seconds));
+  stop_if_interrupted();
   return child->out().tail();
 }
 

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "process/child.h"
-#include "support/error.h"
+#include "process/interrupt.h"
 #include "support/folders.h"
 #include "support/json.h"
 
@@ -51,8 +51,7 @@ Findings run_kernel_guard(const fs::path& program, std::string_view source) {
   write_file(command.input, source);
   const auto child = Child::spawn(command);
   const Ending ending = child->wait(Deadline(kernel_guard_seconds));
-  if (ending.kind == Ending::Kind::Interrupted)
-    throw UserError(ExitCode::Interrupted, "interrupted");
+  stop_if_interrupted();
   if (!ending.succeeded()) {
     throw std::runtime_error(fmt::format("it {}. {}", ending.describe(), child->err().last_line()));
   }
