@@ -18,6 +18,7 @@ from kettle_runs import (
     isolated_kettle,
 )
 
+PARTS = ["copy", "slowdown", "revisions", "sweep"]
 BOARD = ("--board", "vectorsum_v2")
 GRID = {
     "GRID": [64, 128, 256, 512, 1024, 2048, 4096, 8192],
@@ -49,21 +50,20 @@ def tally(kettle: Kettle, label: str, files: list[Path], repeats: int, *options:
     )
 
 
-def measure_compare(kettle: Kettle, submissions: Path, repeats: int, delay_cycles: int) -> None:
-    tuned = ROOT / "submissions/vectorsum_v2/tuned.cu"
-    copy, slowed = kettle.scratch / "copy.cu", kettle.scratch / "slowed.cu"
-    copy.write_text(tuned.read_text())
-    delay = DELAY.format(cycles=delay_cycles)
-    slowed.write_text(tuned.read_text().replace(FINAL_STORE, delay + FINAL_STORE))
-    run(kettle, "compare", tuned, copy, slowed, "--budget=0.1")  # Builds them.
-    tally(kettle, "A file and its copy", [tuned, copy], repeats)
-    tally(kettle, "A planted slowdown", [tuned, slowed], repeats)
+def measure_against_copy(kettle: Kettle, label: str, repeats: int, added: str = "") -> None:
+    tuned, copy = ROOT / "submissions/vectorsum_v2/tuned.cu", kettle.scratch / "copy.cu"
+    copy.write_text(tuned.read_text().replace(FINAL_STORE, added + FINAL_STORE))
+    run(kettle, "compare", tuned, copy, "--budget=0.1")  # Builds them.
+    tally(kettle, label, [tuned, copy], repeats)
+
+
+def measure_revisions(kettle: Kettle, submissions: Path) -> None:
     for name, board in [("774931", "vectorsum_v2"), ("612406", "prefixsum_v2")]:
         files = [find_submission(submissions, name + ending) for ending in ("", "_before")]
         tally(kettle, f"{name}_before over {name}", files, 1, "--board", board)
 
 
-def measure_sweep(kettle: Kettle, file: Path, *, in_full: bool) -> None:
+def measure_sweep(kettle: Kettle, file: Path) -> None:
     kettle.evaluate(WARM, "test", file)
     time.sleep(3)
     grid = [f"--param={name}={','.join(map(str, values))}" for name, values in GRID.items()]
@@ -74,8 +74,6 @@ def measure_sweep(kettle: Kettle, file: Path, *, in_full: bool) -> None:
         f"The sweep takes {seconds:.1f} s, and chooses {winner['params']}.",
         flush=True,
     )
-    if not in_full:
-        return
     official = kettle.evaluate(OFFICIAL, "benchmark", file).seconds
     print(f"An official run takes {official:.1f} s: {len(points) * official / seconds:.0f}×.")
 
@@ -86,23 +84,29 @@ def measure_sweep(kettle: Kettle, file: Path, *, in_full: bool) -> None:
             text = text.replace(f"\n{name} = ", f"\n{name} = {value}  # ")
         (kettle.scratch / "point.py").write_text(text)
         scores.append(run(kettle, "benchmark", kettle.scratch / "point.py", *BOARD)[0]["score_s"])
-    print(f"Timed in full, it is {scores[0] / min(filter(None, scores)) - 1:.2%} behind the best.")
+    best = min(filter(None, scores))
+    print(
+        f"Timed in full, it is {scores[0] / best - 1:.2%} behind the best of {len(scores)}: "
+        f"{points[scores.index(best)]['params']}, {best * 1e6:.2f} us."
+    )
 
 
 def main() -> None:
     parser = common_options(__doc__)
-    parser.add_argument("--only", choices=["compare", "sweep"])
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--repeats", type=int, default=100, help="of the first two comparisons")
     parser.add_argument("--delay-cycles", type=int, default=1500, help="the planted slowdown")
-    parser.add_argument("--brief", action="store_true", help="time only the sweep itself")
     options = parser.parse_args()
     with isolated_kettle(options) as kettle:
-        if options.only != "sweep":
-            measure_compare(kettle, options.submissions, options.repeats, options.delay_cycles)
-        if options.only != "compare":
-            measure_sweep(
-                kettle, find_submission(options.submissions, "774931"), in_full=not options.brief
-            )
+        if "copy" in options.only:
+            measure_against_copy(kettle, "A file and its copy", options.repeats)
+        if "slowdown" in options.only:
+            delay = DELAY.format(cycles=options.delay_cycles)
+            measure_against_copy(kettle, "A planted slowdown", options.repeats, delay)
+        if "revisions" in options.only:
+            measure_revisions(kettle, options.submissions)
+        if "sweep" in options.only:
+            measure_sweep(kettle, find_submission(options.submissions, "774931"))
 
 
 if __name__ == "__main__":
