@@ -23,6 +23,8 @@ kettle_test_program(unit_tests
   USES kettle_causes kettle_loop kettle_report kettle_profile GTest::gmock_main)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 60)
 
+kettle_test_program(print_schedule SOURCES harness/print_schedule.cpp USES kettle_loop)
+
 kettle_test_program(tensor_tests
   SOURCES harness/compare_test.cpp tasks/tasks_test.cpp
   USES kettle_tasks GTest::gmock_main)

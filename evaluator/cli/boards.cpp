@@ -7,7 +7,9 @@
 #include "report/console.h"
 #include "result/result_json.h"
 #include "runner/installation.h"
-#include "spec/catalog.h"
+#include "runner/task_files.h"
+#include "spec/needs.h"
+#include "spec/quirks.h"
 #include "support/json.h"
 #include "support/text.h"
 
@@ -47,44 +49,76 @@ Json board_json(const Board& board) {
             {"benchmark", spec.benchmark_timeout},
             {"leaderboard", spec.ranked_timeout}}},
           {"gpus", spec.gpus},
-          {"description", spec.description}};
+          {"description", spec.description},
+          {"needs", needs_of(board).describe()},
+          {"quirks", list_quirks(board)}};
+}
+
+std::string dialect_of(const Board& board) {
+  return board.dialect ? board.dialect->name : "unknown";
 }
 
 void print_list(Console& out, const std::vector<Board>& boards) {
   std::size_t width = 0;
   for (const Board& board : boards) width = std::max(width, board.name.size());
-  const auto row = [&](std::string_view name, std::string_view engine, std::string_view ranking,
-                       std::string_view summary) {
-    return printable(fmt::format("{:{}}  {:8}  {:7}  {}", name, width, engine, ranking, summary));
+  const auto row = [&](std::string_view name, std::string_view engine, std::string_view dialect,
+                       std::string_view ranking, std::string_view summary) {
+    return printable(
+        fmt::format("{:{}}  {:8}  {:8}  {:7}  {}", name, width, engine, dialect, ranking, summary));
   };
-  out.print_line(out.styled(Style::Bold, row("board", "engine", "ranking", "task")));
+  out.print_line(out.styled(Style::Bold, row("board", "engine", "dialect", "ranking", "task")));
   for (const Board& board : boards) {
     const std::string_view description = trim(board.spec.description);
-    out.print_line(row(board.name, engine_of(board), name_of(board.spec.ranking),
+    out.print_line(row(board.name, engine_of(board), dialect_of(board), name_of(board.spec.ranking),
                        description.substr(0, description.find('\n'))));
   }
 }
 
-void print_contract(Console& out, const Board& board) {
+/// Throws a bad-spec `UserError` for a fault that a run would meet. Returns what it needs.
+std::vector<std::string> validate(const Board& board) {
+  std::vector<std::string> needs = needs_of(board).describe();
+  if (board.spec.built_in) return needs;
+  const TaskOutline outline = outline_task(board, !board.runs_natively());
+  board.spec.for_each_case(
+      [&](const std::string& line) { outline.require_fitting(line, board.case_rules()); });
+  for (const std::string& name : outline.missing_packages) {
+    needs.push_back(fmt::format("the Python module {}, which is not installed", name));
+  }
+  return needs;
+}
+
+void print_contract(Console& out, const Board& board, const std::vector<std::string>& needs) {
   const TaskSpec& spec = board.spec;
   out.print_line(out.styled(Style::Bold, printable(board.name)));
   for (const std::string_view line : split_lines(trim(spec.description))) {
     out.print_line(line.empty() ? "" : "  " + printable(line));
   }
-  out.print_line(fmt::format("\nengine    {}", engine_of(board)));
-  out.print_line(
-      fmt::format("dialect   {}", board.dialect ? board.dialect->name : "not recognised"));
+  const std::string detail = !board.runs_natively() ? ": " + board.why_official()
+                             : spec.built_in        ? ""
+                                                    : ", with the task's own reference";
+  out.print_line(fmt::format("\nengine    {}{}", engine_of(board), detail));
+  if (!board.changed_parts.empty()) {
+    out.print_line("changed   from the built-in board, in its " + board.changed_parts);
+  }
+  out.print_line("dialect   " + dialect_of(board));
   out.print_line(fmt::format("ranking   {}", name_of(spec.ranking)));
   out.print_line(fmt::format("timeouts  test {:g} s, benchmark {:g} s, ranked {:g} s",
                              spec.test_timeout, spec.benchmark_timeout, spec.ranked_timeout));
   if (!spec.gpus.empty())
     out.print_line(printable(fmt::format("GPUs      {}", fmt::join(spec.gpus, ", "))));
+  for (const std::string& need : needs) out.print_line("needs     " + printable(need));
+
+  const std::vector<std::string> quirks = list_quirks(board);
+  if (!quirks.empty()) out.print_line(out.styled(Style::Bold, "\nquirks"));
+  for (const std::string& quirk : quirks) out.print_line("  " + printable(quirk));
 
   out.print_line(out.styled(Style::Bold, "\ntests"));
   for (const CaseLine& entry : spec.tests) out.print_line("  " + printable(entry.text));
   out.print_line(out.styled(Style::Bold, "\nbenchmarks"));
+  const bool ranks_all = spec.ranking != Ranking::Last &&
+                         !(board.dialect && board.dialect->leaderboard.only_last_case);
   for (const CaseLine& entry : spec.benchmarks) {
-    const bool is_ranked = spec.ranking != Ranking::Last || &entry == &spec.benchmarks.back();
+    const bool is_ranked = ranks_all || &entry == &spec.benchmarks.back();
     out.print_line("  " + printable(entry.text) + (is_ranked ? "   (ranked)" : ""));
   }
 }
@@ -99,10 +133,12 @@ ExitCode run_boards(const Options& options) {
 
   ExitCode code = ExitCode::Pass;
   std::vector<Board> boards;
+  std::vector<std::string> needs;
   const bool is_one = !request.task.empty() || !request.board.empty();
   if (is_one) {
     boards.push_back(request.task.empty() ? catalog.find(request.board)
                                           : catalog.load(request.task));
+    needs = validate(boards.front());
   } else {
     for (const std::string& name : catalog.names()) {
       try {
@@ -115,7 +151,7 @@ ExitCode run_boards(const Options& options) {
   }
 
   if (Console out(stdout); !json.is_stdout()) {
-    is_one ? print_contract(out, boards.front()) : print_list(out, boards);
+    is_one ? print_contract(out, boards.front(), needs) : print_list(out, boards);
   }
   Json document = {{"schema", json_schema_version}, {"boards", Json::array()}};
   for (const Board& board : boards) document["boards"].push_back(board_json(board));

@@ -20,7 +20,8 @@ struct Options {
   bool watch = false;
   /// Empty for the command's default.
   fs::path output;
-  std::string language = "cuda";
+  /// Empty for the board's default.
+  std::string language;
   bool verifies = true;
   /// For a command that takes several.
   std::vector<std::string> files;

@@ -90,6 +90,8 @@ void add_run_options(CLI::App& command, Options& options) {
   add_positive_option(command, "--timeout", request.timeout_seconds,
                       "For each phase; default from the spec")
       ->type_name("SECONDS");
+  command.add_flag("--small-flush", request.small_flush,
+                   "Time a board whose cache flush does not fit");
   command.add_flag("--cold", request.cold, "Use no warm worker");
   add_json_option(command, options);
   command.add_option("--html", options.html, "Write the result as one offline page")
@@ -145,10 +147,11 @@ CLI::App& add_new(CLI::App& app, Options& options) {
   command.add_option("BOARD", options.request.board, "As `kettle boards` lists it")
       ->type_name("")
       ->required();
-  command.add_option("--lang", options.language, "Default: cuda")
+  command.add_option("--lang", options.language, "Default: cuda, or torch on a checkout's board")
       ->type_name("")
       ->check(CLI::IsMember({"cuda", "triton", "cpp", "torch"}));
   command.add_option("-o,--output", options.output, "Default: the board's name")->type_name("FILE");
+  add_problems_option(command, options.request);
   return command;
 }
 
@@ -317,6 +320,7 @@ ExitCode run(int argc, char** argv) {
   if (stop) return run_stop();
   if (report) return run_report(options);
   if (compare || sweep || profile) options.request.phases = {Phase::Benchmark};
+  if (compare || sweep) options.request.small_flush = true;  // Many processes share the card.
   options.sweep.command_line = {argv, argv + argc};
   if (compare) return run_compare(options);
   if (sweep) return run_sweep(options);

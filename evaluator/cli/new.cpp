@@ -4,31 +4,49 @@
 
 #include "cli/commands.h"
 #include "report/console.h"
+#include "review/replay.h"
 #include "runner/installation.h"
 #include "spec/catalog.h"
+#include "spec/directives.h"
 #include "support/fd.h"
 #include "support/text.h"
 
 namespace kettle {
 namespace {
 
-fs::path starter_for(const std::string& board, const std::string& language) {
+fs::path starter_for(const Board& board, bool is_built_in, const std::string& language) {
   static const std::map<std::string, std::string> names = {{"cuda", "starter.cu"},
                                                            {"cpp", "starter.cpp"},
                                                            {"triton", "starter.py"},
                                                            {"torch", "starter_torch.py"}};
-  return installation().starters / board / names.at(language);
+  if (is_built_in) {
+    return installation().starters / board.name / names.at(language.empty() ? "cuda" : language);
+  }
+  if (!language.empty() && language != "torch") {
+    throw UserError(ExitCode::Usage, "{} has no {} starter: only the built-in boards do",
+                    board.name, language);
+  }
+  // A task's sample submission passes, where its template may be only an outline.
+  for (const fs::path& file :
+       {board.spec.path.parent_path() / "submission.py", board.spec.starter}) {
+    if (fs::is_regular_file(file)) return file;
+  }
+  throw UserError(ExitCode::Usage, "the checkout has no starter for {}", board.name);
 }
 
-/// The starter, with the board's contract as a comment under its directive.
+/// The starter, with the board's directive and then its contract as a comment.
 std::string with_contract(const fs::path& starter, const Board& board) {
   const char* marker = starter.extension() == ".py" ? "#" : "//";
-  std::string contract;
+  std::string text = fmt::format("{}!POPCORN leaderboard {}\n", marker, board.name);
   for (const std::string_view line : split_lines(trim(board.spec.description))) {
-    contract += fmt::format("{}{}{}\n", marker, line.empty() ? "" : " ", line);
+    text += fmt::format("{}{}{}\n", marker, line.empty() ? "" : " ", line);
   }
-  std::string text = read_file(starter);
-  return text.insert(text.find('\n') + 1, contract + '\n');
+  text += '\n';
+  const std::string code = read_file(starter);
+  for (const std::string_view line : split_lines(without_bom(code))) {
+    if (directive_words(line).empty()) text += fmt::format("{}\n", line);
+  }
+  return text;
 }
 
 void create_file(const fs::path& path, std::string_view text) {
@@ -46,23 +64,21 @@ void create_file(const fs::path& path, std::string_view text) {
 }  // namespace
 
 ExitCode run_new(const Options& options) {
-  const Catalog catalog(installation().task_specs, {});
+  const Catalog catalog(installation().task_specs, options.request.problems);
   const std::string& name = options.request.board;
-  if (!catalog.is_built_in(name)) {
-    throw UserError(ExitCode::Usage, "there is no starter for '{}'; did you mean '{}'?", name,
-                    nearest_name(name, catalog.names()));
-  }
-  const fs::path starter = starter_for(name, options.language);
+  const bool is_built_in = catalog.is_built_in(name);
+  const Board board = (is_built_in ? Catalog(installation().task_specs, {}) : catalog).find(name);
+  const fs::path starter = starter_for(board, is_built_in, options.language);
   const fs::path path =
       options.output.empty() ? fs::path(name + starter.extension().string()) : options.output;
   if (path.extension() != starter.extension()) {
-    throw UserError(ExitCode::Usage, "a {} starter needs a name that ends in {}", options.language,
+    throw UserError(ExitCode::Usage, "this starter needs a name that ends in {}",
                     starter.extension().string());
   }
-  create_file(path, with_contract(starter, catalog.find(name)));
-  Console(stdout).print_line(
-      printable(fmt::format("wrote {}. Try it:\n  {}", path.string(),
-                            shell_line(std::vector<std::string>{"kettle", "test", path}))));
+  create_file(path, with_contract(starter, board));
+  const Request trial = {.file = path, .problems = is_built_in ? "" : options.request.problems};
+  Console(stdout).print_line(printable(
+      fmt::format("wrote {}. Try it:\n  {}", path.string(), replay_command(trial, "test", ""))));
   return ExitCode::Pass;
 }
 

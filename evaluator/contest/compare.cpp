@@ -138,8 +138,8 @@ Result compare(const Request& request, const std::vector<std::string>& files, co
 
 void require_native(const Plan& plan, const char* command) {
   if (!plan.is_official) return;
-  throw UserError(ExitCode::Usage, "{} needs Kettle's own harness, and so a board that is built in",
-                  command);
+  throw UserError(ExitCode::Usage, "{} needs Kettle's own harness, which cannot run {}: {}",
+                  command, plan.board.name, plan.board.why_official());
 }
 
 }  // namespace kettle

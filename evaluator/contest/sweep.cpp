@@ -29,6 +29,7 @@ std::string subject_of(const Plan& plan, const std::string& place) {
   if (plan.source.is_compiled()) {
     for (const LocalFile& file : find_local_files(plan.source).files) subject.add(file.text);
   }
+  if (plan.board.has_own_reference()) subject.add(upstream_digest(plan.board.spec));
   for (const Phase phase : {Phase::Test, Phase::Benchmark}) {
     for (const std::string& line : plan.cases(phase)) subject.add(line);
   }

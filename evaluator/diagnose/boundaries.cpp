@@ -42,7 +42,8 @@ std::optional<Boundary> boundary_in_memory_order(const Mismatch& mismatch) {
 
 /// A reduction shows no position, but may be the right answer for just the start of its input.
 std::vector<Boundary> boundaries_in_input(const Mismatch& mismatch) {
-  const Problem& problem = mismatch.problem;
+  if (!mismatch.problem) return {};
+  const Problem& problem = *mismatch.problem;
   const at::Tensor& input = problem.inputs().front();
   const std::int64_t extent = input.numel();
   if (input.dim() != 1 || mismatch.expected.numel() >= extent) return {};

@@ -21,19 +21,24 @@ double epsilon_of(const at::Tensor& tensor) {
 
 }  // namespace
 
-Mismatch::Mismatch(const Problem& posed, const at::Tensor& result, Rerun run_again)
+Mismatch::Mismatch(const Compared& compared, const Problem* posed, Rerun run_again)
     : problem(posed),
       rerun(std::move(run_again)),
-      received(result.to(posed.device(), at::kDouble).reshape_as(posed.expected()).contiguous()),
-      expected(posed.expected().to(at::kDouble).contiguous()),
-      wrong(mismatch_mask(result.reshape_as(expected), posed.expected(), posed.tolerance())),
+      tolerance(compared.tolerance),
+      received(compared.received.to(compared.expected.device(), at::kDouble)
+                   .reshape_as(compared.expected)
+                   .contiguous()),
+      expected(compared.expected.to(at::kDouble).contiguous()),
+      wrong(mismatch_mask(compared.received.reshape_as(expected), compared.expected, tolerance)
+                .contiguous()),
       wrong_count(count_true(wrong)),
       first_wrong(first_true(wrong)),
       last_wrong(last_true(wrong)),
-      epsilon(posed.tolerance() ? std::max(epsilon_of(result), epsilon_of(posed.expected())) : 0) {}
+      epsilon(tolerance ? std::max(epsilon_of(compared.received), epsilon_of(compared.expected))
+                        : 0) {}
 
 Tolerance Mismatch::resemblance() const {
-  const Tolerance board = problem.tolerance().value_or(Tolerance{1e-12, 0});
+  const Tolerance board = tolerance.value_or(Tolerance{1e-12, 0});
   return {.relative = std::max(std::min(board.relative, widest_resemblance), 2 * epsilon),
           .absolute = board.absolute};
 }

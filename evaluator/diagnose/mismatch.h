@@ -6,6 +6,7 @@
 #include <string>
 
 #include "diagnose/problem.h"
+#include "harness/own_task.h"
 
 namespace kettle {
 
@@ -14,10 +15,12 @@ struct Mismatch {
   /// Calls the submission on other inputs. Undefined if what came back cannot be compared.
   using Rerun = std::function<at::Tensor(const Problem&)>;
 
-  Mismatch(const Problem& posed, const at::Tensor& result, Rerun run_again);
+  explicit Mismatch(const Compared& compared, const Problem* posed = nullptr, Rerun run_again = {});
 
-  const Problem& problem;
+  /// Null under a task's own checker, which cannot be asked about other inputs.
+  const Problem* problem;
   Rerun rerun;
+  std::optional<Tolerance> tolerance;
   /// In fp64, with the expected shape, and contiguous.
   at::Tensor received;
   at::Tensor expected;

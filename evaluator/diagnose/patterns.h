@@ -33,6 +33,8 @@ struct Circumstances {
   bool first_call_was_right = false;
 };
 
+Finding describe_unrepeatable(const Circumstances& circumstances);
+
 Symptoms observe(const Mismatch& mismatch, const Circumstances& circumstances);
 
 }  // namespace kettle

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+
 #include "harness/loop.h"
+#include "harness/own_task.h"
 #include "harness/submission.h"
 #include "harness/task.h"
 
@@ -9,31 +13,40 @@
 namespace kettle {
 
 struct Probing {
-  const Task& task;
-  /// Already loaded.
+  const Job& job;
+  /// Already loaded, and paired with the job's task in `subject`.
   Submission& submission;
+  Subject& subject;
   Timer& timer;
   at::Device device;
   const RecordSink& report;
+
+  /// Of Kettle's own flush. A trace needs one between its calls even where the board has none.
+  std::int64_t flush_bytes() const {
+    return std::clamp<std::int64_t>(job.dialect.flush.bytes, 8 << 20, own_flush_bytes);
+  }
+
+  void generate_timed_case() const {
+    subject.generate(std::array{job.arguments_of(job.timed_case)});
+  }
 };
 
-/// Reports why each case fails, or what is wrong with one that passes.
-void examine_cases(const Probing& probing, const std::vector<std::string>& cases);
+/// Reports why each of the job's cases fails, or what is wrong with one that passes.
+void examine_cases(const Probing& probing, const Task& task);
+void examine_cases(const Probing& probing, OwnTask& task);
 
-/// Reports what the case's score should be judged against. Needs a GPU.
-void measure_yardsticks(const Probing& probing, const std::string& case_line,
-                        std::int64_t flush_bytes);
+/// Reports what the timed case's score should be judged against. Needs a GPU.
+void measure_yardsticks(const Probing& probing);
 
-/// Writes a Chrome trace of some calls, each after a flush, and the code that they ran. Needs a
-/// GPU.
-void trace_calls(const Probing& probing, const std::string& case_line, std::int64_t flush_bytes,
-                 const fs::path& folder);
+/// Writes a Chrome trace of some calls on the timed case, each after a flush, and the code that
+/// they ran. Needs a GPU.
+void trace_calls(const Probing& probing);
 
 /// Makes one warm call between the driver's marks for a profiler. Needs a GPU.
-void mark_one_call(const Probing& probing, const std::string& case_line, std::int64_t flush_bytes);
+void mark_one_call(const Probing& probing);
 
 /// Reports how each case fares under the board's secret seeds. The last gets half the time.
-void try_seeds(const Probing& probing, const std::vector<std::string>& cases,
-               const SeedSearch& search);
+void try_seeds(const Probing& probing, const Task& task);
+void try_seeds(const Probing& probing, OwnTask& task);
 
 }  // namespace kettle

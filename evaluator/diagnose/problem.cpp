@@ -35,10 +35,15 @@ std::int64_t Problem::input_bytes() const {
   return bytes_in(inputs_) - bytes_in({buffer()});
 }
 
-bool Problem::agree(const Output& output, const at::Tensor& wanted) const {
+bool Problem::accepts(const Output& output) const {
   const auto* received = std::get_if<at::Tensor>(&output);
+  return received && agree(*received, expected_, tolerance_);
+}
+
+bool agree(const at::Tensor& received, const at::Tensor& wanted,
+           const std::optional<Tolerance>& tolerance) {
   try {
-    return received && list_mismatches(*received, wanted, tolerance_).empty();
+    return received.defined() && list_mismatches(received, wanted, tolerance).empty();
   } catch (const c10::AcceleratorError&) {
     throw;
   } catch (const c10::OutOfMemoryError&) {
@@ -57,9 +62,12 @@ double share_of_tolerance(const at::Tensor& received, const at::Tensor& expected
   return std::isnan(share) ? HUGE_VAL : share;
 }
 
+at::Tensor memory_of(const at::Tensor& tensor) {
+  return tensor.detach().as_strided({tensor.numel()}, {1}).view(at::kByte);
+}
+
 at::Tensor bytes_of(const at::Tensor& tensor) {
-  // A lone element counts as contiguous whatever its stride, which a view as bytes would refuse.
-  return tensor.contiguous().as_strided({tensor.numel()}, {1}).view(at::kByte);
+  return memory_of(tensor.contiguous());
 }
 
 bool same_bits(const at::Tensor& a, const at::Tensor& b) {

@@ -27,8 +27,7 @@ class Problem {
   std::int64_t input_bytes() const;
 
   /// Whether the board's checker would pass it, without raising.
-  bool accepts(const Output& output) const { return agree(output, expected_); }
-  bool agree(const Output& output, const at::Tensor& wanted) const;
+  bool accepts(const Output& output) const;
 
  private:
   void solve();
@@ -40,9 +39,16 @@ class Problem {
   std::optional<Tolerance> tolerance_;
 };
 
+/// Whether a built-in checker would pass `received` as `wanted`, without raising.
+bool agree(const at::Tensor& received, const at::Tensor& wanted,
+           const std::optional<Tolerance>& tolerance);
+
 /// The largest error, over what the tolerance allows at that element. Infinite for a NaN.
 double share_of_tolerance(const at::Tensor& received, const at::Tensor& expected,
                           const Tolerance& tolerance);
+
+/// A dense tensor's bytes, in the order that memory has them.
+at::Tensor memory_of(const at::Tensor& tensor);
 
 /// A tensor's elements in row-major order, as bytes.
 at::Tensor bytes_of(const at::Tensor& tensor);

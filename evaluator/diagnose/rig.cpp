@@ -1,10 +1,11 @@
 #include "diagnose/rig.h"
 
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <thread>
 
-#include <ATen/ops/empty.h>
+#include <ATen/ops/empty_like.h>
 
 #include "diagnose/allocation_watch.h"
 #include "harness/torch_timer.h"
@@ -28,6 +29,13 @@ at::Tensor glimpse(const Output& output) {
   return tensor->detach().flatten().slice(0, (tensor->numel() - 1) % step, {}, step).clone();
 }
 
+std::string name_of(const Posed& posed, std::size_t index) {
+  if (posed.roles[index] != Role::Buffer) return fmt::format("input {}", index);
+  return std::ranges::count(posed.roles, Role::Buffer) == 1
+             ? "the output buffer"
+             : fmt::format("the output buffer that is argument {}", index);
+}
+
 std::ptrdiff_t thread_count() {
   return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
 }
@@ -45,30 +53,40 @@ at::Tensor Trial::tensor() const {
 }
 
 Trial Rig::call(const Problem& problem, const Conditions& conditions) {
-  const std::ptrdiff_t threads = thread_count();
-  bind_arguments(problem, conditions);
-  fill_arguments(problem, conditions);
-  call_with_guarded_allocations(problem.device(), conditions);
+  std::vector<Role> roles(problem.inputs().size() - 1, Role::Input);
+  roles.push_back(Role::Buffer);
+  const auto accepts = [&](const Output& output) { return problem.accepts(output); };
+  return call(Posed{problem.inputs(), roles, problem.device(), accepts}, conditions);
+}
 
-  Trial trial = {.output = submission_.output()};
-  const at::Tensor at_return = glimpse(trial.output);
+Trial Rig::call(const Posed& posed, const Conditions& conditions) {
+  const std::ptrdiff_t threads = thread_count();
+  bind_arguments(posed, conditions);
+  fill_arguments(posed, conditions);
+  call_with_guarded_allocations(posed.device, conditions);
+
+  const at::Tensor at_return = glimpse(submission_.output());
   timer_.synchronize();
-  if (thread_count() > threads && !problem.accepts(trial.output)) wait_for_threads_beyond(threads);
+  if (thread_count() > threads && !posed.accepts(submission_.output())) {
+    wait_for_threads_beyond(threads);
+  }
   if (conditions.stalled) std::this_thread::sleep_for(10ms);  // For a pool's thread to finish.
   timer_.synchronize();
+  Trial trial = {.output = submission_.output()};
   trial.finished_late = at_return.defined() && !same_bits(at_return, glimpse(trial.output));
   if (auto* tensor = std::get_if<at::Tensor>(&trial.output)) *tensor = tensor->detach().clone();
 
   trial.overrun = find_overrun();
-  for (std::size_t i = 0; i + 1 < arguments_.size() && !trial.modified_input; ++i) {
-    if (!same_bits(arguments_[i].contents(), problem.inputs()[i])) {
+  for (std::size_t i = 0; i < arguments_.size() && !trial.modified_input; ++i) {
+    if (posed.roles[i] != Role::Input) continue;
+    if (!same_bits(arguments_[i].contents(), memory_of(posed.inputs[i]))) {
       trial.modified_input = arguments_[i].name();
     }
   }
   return trial;
 }
 
-void Rig::bind_arguments(const Problem& problem, const Conditions& conditions) {
+void Rig::bind_arguments(const Posed& posed, const Conditions& conditions) {
   submission_.drop_output();
   submission_.bind({});
   if (!conditions.same_addresses) arguments_.clear();
@@ -76,20 +94,16 @@ void Rig::bind_arguments(const Problem& problem, const Conditions& conditions) {
 
   // New tensors even at old addresses, as on the board: no version counter gives the change away.
   Inputs tensors;
-  for (const at::Tensor& input : problem.inputs()) {
+  for (const at::Tensor& input : posed.inputs) {
     const std::size_t index = tensors.size();
-    const at::Tensor& tensor = tensors.emplace_back(at::empty(input.sizes(), input.options()));
-    if (!conditions.same_addresses) {
-      const bool is_buffer = &input == &problem.buffer();
-      arguments_.emplace_back(is_buffer ? "the output buffer" : fmt::format("input {}", index),
-                              tensor, calls_);
-    }
+    const at::Tensor& tensor = tensors.emplace_back(at::empty_like(input));
+    if (!conditions.same_addresses) arguments_.emplace_back(name_of(posed, index), tensor, calls_);
     arguments_.at(index).lend_to(tensor);
   }
   submission_.bind(tensors);
 }
 
-void Rig::fill_arguments(const Problem& problem, const Conditions& conditions) {
+void Rig::fill_arguments(const Posed& posed, const Conditions& conditions) {
   std::erase_if(allocations_, [](const GuardedBlock& block) { return !block.is_lent(); });
   for (auto* blocks : {&arguments_, &allocations_}) {
     for (GuardedBlock& block : *blocks) block.fill_guards(conditions.guard_fill);
@@ -97,12 +111,15 @@ void Rig::fill_arguments(const Problem& problem, const Conditions& conditions) {
   if (conditions.stalled) {
     for (const GuardedBlock& block : arguments_) block.contents().zero_();
     timer_.synchronize();
-    stall(problem.device());
+    stall(posed.device);
   }
-  for (std::size_t i = 0; i + 1 < arguments_.size(); ++i) {
-    arguments_[i].contents().copy_(bytes_of(problem.inputs()[i]));
+  for (std::size_t i = 0; i < arguments_.size(); ++i) {
+    if (posed.roles[i] == Role::Buffer) {
+      arguments_[i].contents().fill_(conditions.buffer_fill);
+    } else {
+      arguments_[i].contents().copy_(memory_of(posed.inputs[i]));
+    }
   }
-  arguments_.back().contents().fill_(conditions.buffer_fill);
   if (!conditions.stalled) timer_.synchronize();
 }
 

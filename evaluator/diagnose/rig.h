@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "diagnose/guarded_block.h"
 #include "diagnose/problem.h"
-#include "harness/loop.h"
+#include "harness/timer.h"
 
 namespace kettle {
 
@@ -28,6 +29,18 @@ struct Conditions {
   bool stalled = false;
 };
 
+/// What a tensor that a submission gets is for. It may write to any but an input.
+enum class Role : std::uint8_t { Input, Zeroed, Buffer };
+
+/// What a submission is to be called on. It gets copies.
+struct Posed {
+  /// Each is dense.
+  Inputs inputs;
+  std::vector<Role> roles;
+  at::Device device = at::kCPU;
+  std::function<bool(const Output&)> accepts;
+};
+
 /// One call, and what was seen of it.
 struct Trial {
   /// A copy of the result, taken once all work had ended.
@@ -46,11 +59,12 @@ class Rig {
  public:
   Rig(Submission& submission, Timer& timer) : submission_(submission), timer_(timer) {}
 
+  Trial call(const Posed& posed, const Conditions& conditions);
   Trial call(const Problem& problem, const Conditions& conditions = {});
 
  private:
-  void bind_arguments(const Problem& problem, const Conditions& conditions);
-  void fill_arguments(const Problem& problem, const Conditions& conditions);
+  void bind_arguments(const Posed& posed, const Conditions& conditions);
+  void fill_arguments(const Posed& posed, const Conditions& conditions);
   void call_with_guarded_allocations(at::Device device, const Conditions& conditions);
   std::optional<std::string> find_overrun() const;
 

@@ -29,8 +29,8 @@ bool is_erratic(const Mismatch& mismatch) {
   };
   const at::Tensor errors = relative_errors(mismatch.received, mismatch.expected);
   for (const double nudge : nudges) {
-    const Problem nudged = mismatch.problem.with_inputs(with_each_float(
-        mismatch.problem.inputs(), [&](const at::Tensor& input) { return input * nudge; }));
+    const Problem nudged = mismatch.problem->with_inputs(with_each_float(
+        mismatch.problem->inputs(), [&](const at::Tensor& input) { return input * nudge; }));
     const at::Tensor result = mismatch.rerun(nudged);
     if (!result.defined()) return false;
     const at::Tensor change = relative_errors(result, nudged.expected().to(at::kDouble)) - errors;
@@ -50,8 +50,8 @@ at::Tensor answer_in_fp64(const Problem& problem) {
 }  // namespace
 
 std::optional<Finding> find_rounding(const Mismatch& mismatch, double largest_error) {
-  const auto& tolerance = mismatch.problem.tolerance();
-  if (!tolerance) return std::nullopt;
+  const auto& tolerance = mismatch.tolerance;
+  if (!tolerance || !mismatch.problem) return std::nullopt;
   const at::Tensor errors = (mismatch.received - mismatch.expected).abs();
   const auto all_within = [&](const at::Tensor& bound) {
     return !(mismatch.wrong & errors.le(bound).logical_not()).any().item<bool>();
@@ -64,7 +64,7 @@ std::optional<Finding> find_rounding(const Mismatch& mismatch, double largest_er
     return std::nullopt;
   }
 
-  const at::Tensor exact = answer_in_fp64(mismatch.problem);
+  const at::Tensor exact = answer_in_fp64(*mismatch.problem);
   const auto own_error = (mismatch.received - exact).abs().max().item<double>();
   const auto references_error = (mismatch.expected - exact).abs().max().item<double>();
   const bool reference_is_as_rough = own_error <= 1.5 * references_error;

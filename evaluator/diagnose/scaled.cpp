@@ -26,7 +26,8 @@ std::optional<Finding> find_scaling(const Mismatch& mismatch) {
   at::Tensor received = mismatch.received.flatten();
   at::Tensor expected = mismatch.expected.flatten();
   for (std::int64_t step = 1; expected.numel() < least_scaled; ++step) {
-    const Problem other = mismatch.problem.reseeded(step);
+    if (!mismatch.problem) return std::nullopt;
+    const Problem other = mismatch.problem->reseeded(step);
     const at::Tensor result = mismatch.rerun(other);
     if (!result.defined()) return std::nullopt;
     received = at::cat({received, result.flatten()});

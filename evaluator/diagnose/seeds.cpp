@@ -33,9 +33,9 @@ Solved solve_before_calling(const Task& task, const Values& values, at::Device d
 }
 
 /// The answer is worked out first, which saves the board's copy of the inputs.
-SeedOutcome try_seed(const Probing& probing, const Values& values) {
-  const Task& task = probing.task;
-  const auto [inputs, expected] = solve_before_calling(task, values, probing.device);
+SeedOutcome try_seed(const Probing& probing, const Task& task, const Arguments& arguments) {
+  const auto [inputs, expected] =
+      solve_before_calling(task, task.validate(arguments), probing.device);
   const auto tolerance = task.tolerance ? std::optional(task.tolerance(inputs)) : std::nullopt;
   probing.submission.bind(inputs);
   probing.submission.call();
@@ -50,14 +50,33 @@ SeedOutcome try_seed(const Probing& probing, const Values& values) {
   return {is_clear || list_mismatches(*received, expected, tolerance).empty(), share};
 }
 
-SeedTally try_case(const Probing& probing, const std::string& line, const SeedSearch& search,
-                   double seconds, std::mt19937& secrets) {
+SeedOutcome try_seed(const Probing& probing, OwnTask& task, const Arguments& arguments) {
+  const std::unique_ptr<OwnCase> posed = task.generate(arguments);
+  posed->pose();
+  probing.submission.bind(clone(posed->tensors()));
+  probing.submission.call();
+  const Judgement judgement = posed->judge();
+  probing.submission.drop_output();
+  probing.submission.bind({});
+
+  SeedOutcome outcome = {judgement.verdict.passed()};
+  for (const auto& [received, expected, tolerance] : judgement.compared) {
+    if (!tolerance || received.sizes() != expected.sizes()) continue;
+    outcome.share = std::max(outcome.share, share_of_tolerance(received, expected, *tolerance));
+  }
+  return outcome;
+}
+
+template <typename AnyTask>
+SeedTally try_case(const Probing& probing, AnyTask& task, const std::string& line, double seconds,
+                   std::mt19937& secrets) {
+  const SeedSearch& search = probing.job.seeds;
   SeedTally tally = {.case_line = line};
   const Stopwatch stopwatch;
   do {
     const auto secret = static_cast<std::int64_t>(secrets() >> 1);
     const auto [passed, share] =
-        try_seed(probing, probing.task.validate(case_arguments(line, secret)));
+        try_seed(probing, task, case_arguments(line, probing.job.dialect.cases, secret));
     if (tally.failed == 0 && (!passed || share >= tally.worst_share)) {
       tally.worst_secret_seed = secret;
     }
@@ -69,10 +88,10 @@ SeedTally try_case(const Probing& probing, const std::string& line, const SeedSe
   return tally;
 }
 
-}  // namespace
-
-void try_seeds(const Probing& probing, const std::vector<std::string>& cases,
-               const SeedSearch& search) {
+template <typename AnyTask>
+void try_cases(const Probing& probing, AnyTask& task) {
+  const std::vector<std::string>& cases = probing.job.cases;
+  const SeedSearch& search = probing.job.seeds;
   std::mt19937 secrets(search.start);
   const Stopwatch stopwatch;
   for (std::size_t i = 0; i < cases.size(); ++i) {
@@ -80,8 +99,18 @@ void try_seeds(const Probing& probing, const std::vector<std::string>& cases,
     const bool is_last = i + 1 == cases.size();
     const double seconds = is_last ? search.seconds - stopwatch.seconds()
                                    : search.seconds / 2 / static_cast<double>(cases.size() - 1);
-    probing.report(record::SeedsTried{try_case(probing, cases[i], search, seconds, secrets)});
+    probing.report(record::SeedsTried{try_case(probing, task, cases[i], seconds, secrets)});
   }
+}
+
+}  // namespace
+
+void try_seeds(const Probing& probing, const Task& task) {
+  try_cases(probing, task);
+}
+
+void try_seeds(const Probing& probing, OwnTask& task) {
+  try_cases(probing, task);
 }
 
 }  // namespace kettle

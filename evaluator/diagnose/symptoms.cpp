@@ -55,16 +55,6 @@ std::optional<Finding> find_non_finite(const Mismatch& mismatch) {
       .fix = "look for overflow in a narrow type, a division by zero, or padding that leaks in"};
 }
 
-Finding describe_unrepeatable(const Circumstances& circumstances) {
-  return {.code = "nondeterministic",
-          .message = circumstances.first_call_was_right
-                         ? "the first call is right, and a later one on the same inputs is wrong"
-                         : "calls on the same inputs give different wrong results",
-          .fix =
-              "look for a counter or scratch buffer that is not reset between calls, and for a "
-              "race: a missing barrier or atomic"};
-}
-
 std::optional<Finding> find_isolated(const Mismatch& mismatch) {
   const std::int64_t count = mismatch.wrong_count;
   const at::Tensor wrong = mismatch.wrong.flatten();
@@ -107,6 +97,16 @@ std::string describe_errors(const Mismatch& mismatch) {
 }
 
 }  // namespace
+
+Finding describe_unrepeatable(const Circumstances& circumstances) {
+  return {.code = "nondeterministic",
+          .message = circumstances.first_call_was_right
+                         ? "the first call is right, and a later one on the same inputs is wrong"
+                         : "calls on the same inputs give different wrong results",
+          .fix =
+              "look for a counter or scratch buffer that is not reset between calls, and for a "
+              "race: a missing barrier or atomic"};
+}
 
 Symptoms observe(const Mismatch& mismatch, const Circumstances& circumstances) {
   Symptoms symptoms = {.map = draw_map(mismatch.wrong)};

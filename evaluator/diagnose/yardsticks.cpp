@@ -39,41 +39,35 @@ double measure_copy_speed(const Probing& probing, std::int64_t bytes) {
 
 /// Every input is read from memory after the flush. Of the output, as much as the cache holds may
 /// not have been written back yet; the flush is taken to be at least twice the cache.
-double least_bytes_moved(const Inputs& inputs, std::int64_t flush_bytes) {
-  return static_cast<double>(bytes_in(inputs) -
-                             std::min(bytes_in({inputs.back()}), flush_bytes / 2));
+double least_bytes_moved(const Footprint& footprint) {
+  return static_cast<double>(footprint.total() - std::min(footprint.written, own_flush_bytes / 2));
 }
 
 }  // namespace
 
-void measure_yardsticks(const Probing& probing, const std::string& case_line,
-                        std::int64_t flush_bytes) {
+void measure_yardsticks(const Probing& probing) {
   probing.report(record::Activity{"measuring the card"});
-  const Inputs inputs =
-      probing.task.generate(probing.task.validate(parse_case(case_line)), probing.device);
-  Yardsticks yardsticks = {.copy_bytes_per_ns = measure_copy_speed(probing, 2 * flush_bytes)};
-  yardsticks.floor_ns = least_bytes_moved(inputs, flush_bytes) / yardsticks.copy_bytes_per_ns;
+  Subject& subject = probing.subject;
+  const std::int64_t flush_bytes = std::min(probing.job.dialect.flush.bytes, own_flush_bytes);
+  probing.generate_timed_case();
+  Yardsticks yardsticks = {.copy_bytes_per_ns = measure_copy_speed(probing, 2 * own_flush_bytes)};
   yardsticks.flush_ns = median_of(
       [&] { return time_queued(probing, 0, [&] { flush_cache(probing.device, flush_bytes); }); });
 
-  Submission& submission = probing.submission;
-  submission.bind(inputs);
-  submission.call();
-  const auto time_call = [&] {
-    return time_queued(probing, flush_bytes, [&] { submission.call(); });
-  };
+  subject.call();
+  yardsticks.floor_ns = least_bytes_moved(subject.footprint()) / yardsticks.copy_bytes_per_ns;
+  const auto time_call = [&] { return time_queued(probing, flush_bytes, [&] { subject.call(); }); };
   if (time_call() < longest_launch_bound_ns) {
     yardsticks.queued_ns = median_of(time_call);
     yardsticks.launch_ns = median_of([&] {
       probing.timer.synchronize();
       const Stopwatch stopwatch;
-      submission.call();
+      subject.call();
       return stopwatch.seconds() * 1e9;
     });
   }
   probing.timer.synchronize();
-  submission.drop_output();
-  submission.bind({});
+  subject.drop_everything();
   probing.report(record::Measured{yardsticks});
 }
 

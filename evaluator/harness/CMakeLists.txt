@@ -1,5 +1,5 @@
 # The loop knows nothing of tensors, so that it is built and tested without LibTorch.
-kettle_library(loop SOURCES loop.cpp USES kettle_result)
+kettle_library(loop SOURCES graph_sampler.cpp loop.cpp sampler.cpp USES kettle_result)
 
 kettle_library(harness
   SOURCES abi_tensor.cpp compare.cpp fused_compare.cpp native_submission.cpp

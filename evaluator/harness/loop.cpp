@@ -1,7 +1,8 @@
 #include "harness/loop.h"
 
-#include <chrono>
+#include <utility>
 
+#include "harness/sampler.h"
 #include "result/statistics.h"
 
 namespace kettle {
@@ -15,10 +16,10 @@ class Loop {
       : job_(job), subject_(subject), timer_(timer), report_(report) {}
 
   void run_tests() {
-    for (std::size_t i = 0; i < job_.cases.size(); ++i) {
+    for (const std::string& line : job_.cases) {
       report_(record::CaseStarted{});
-      if (i == 0) load();
-      report_(record::CaseEnded{test(arguments(i)), {}});
+      if (&line == &job_.cases.front()) load();
+      report_(record::CaseEnded{new_sampler()->test(job_.arguments_of(line)), {}});
       subject_.drop_everything();
     }
   }
@@ -26,12 +27,16 @@ class Loop {
   void run_timed(const TimedProtocol& protocol) {
     load();
     report_(record::Activity{"warming up"});
-    measure(arguments(0), {.timed = protocol.warm_up});
-    subject_.drop_everything();
+    if (protocol.warms_up_every_case) {
+      for (const std::string& line : job_.cases) warm_up(line, protocol);
+    } else {
+      warm_up(job_.warm_up_case.empty() ? job_.cases.front() : job_.warm_up_case, protocol);
+    }
 
-    for (std::size_t i = 0; i < job_.cases.size(); ++i) {
+    for (const std::string& line : job_.cases) {
       report_(record::CaseStarted{});
-      const record::CaseEnded ended = measure(arguments(i), protocol);
+      const record::CaseEnded ended =
+          measure(line, {protocol.timed, protocol.recheck, protocol.seed_step});
       report_(ended);
       subject_.drop_everything();
       if (!ended.verdict.passed() && protocol.stop_at_failure) return;
@@ -39,9 +44,7 @@ class Loop {
   }
 
  private:
-  Arguments arguments(std::size_t index) const {
-    return case_arguments(job_.cases.at(index), job_.secret_seed);
-  }
+  std::unique_ptr<Sampler> new_sampler() { return make_sampler(job_.dialect, subject_, timer_); }
 
   void load() {
     report_(record::Activity{"loading the submission"});
@@ -49,75 +52,67 @@ class Loop {
     report_(record::Activity{});
   }
 
-  Verdict test(const Arguments& arguments) {
-    subject_.generate(arguments);
-    timer_.synchronize();
-    subject_.clone_inputs(Subject::CloneFor::Submission);
-    subject_.call();
-    subject_.drop_submission_inputs();
-    timer_.synchronize();
-    return subject_.check(CheckMethod::Fastest);
+  void warm_up(const std::string& line, const TimedProtocol& protocol) {
+    if (protocol.spin_seconds > 0) {
+      spin(job_.arguments_of(line), protocol.spin_seconds);
+    } else {
+      measure(line, {protocol.warm_up});
+    }
+    subject_.drop_everything();
   }
 
-  record::CaseEnded measure(Arguments arguments, const TimedProtocol& protocol) {
-    subject_.generate(arguments);
-    subject_.clone_inputs(Subject::CloneFor::Checker);
-    subject_.call();
-    Verdict verdict = subject_.check(CheckMethod::Fastest);
-    if (!verdict.passed()) return {std::move(verdict), {}};
+  void spin(const Arguments& arguments, double seconds) {
+    subject_.generate({&arguments, 1});
+    const double start = timer_.wall_seconds();
+    while (timer_.wall_seconds() - start < seconds) {
+      subject_.call();
+      subject_.drop_outputs();
+      timer_.synchronize();
+    }
+  }
+
+  record::CaseEnded measure(const std::string& line, const Pass& pass) {
+    // The board rests after each timed pass. After the last, that would change nothing.
+    if (std::exchange(owes_rest_, false)) timer_.rest(job_.dialect.rest_seconds);
+    const std::unique_ptr<Sampler> sampler = new_sampler();
+    Checked checked = sampler->prepare(job_.arguments_of(line), pass);
 
     std::vector<double> samples;
     const double start = timer_.wall_seconds();
     double last_report = start;
-    while (std::ssize(samples) < protocol.timed.max_samples) {
-      if (protocol.recheck) {
-        advance_seed(arguments, protocol.seed_step);
-        subject_.generate(arguments);
-        subject_.clone_inputs(Subject::CloneFor::Checker);
-      }
-      samples.push_back(sample());
-      if (protocol.recheck) verdict = subject_.check(CheckMethod::AsOnTheBoard);
-      if (!verdict.passed())
-        return {std::move(verdict), {}, protocol.seed_step * std::ssize(samples)};
-      subject_.drop_output();
+    while (checked.verdict.passed() && std::ssize(samples) < pass.schedule.max_samples) {
+      samples.push_back(sampler->sample());
+      checked = sampler->recheck();
 
       const double now = timer_.wall_seconds();
-      if (is_enough(samples, protocol.timed, now - start)) break;
+      if (is_enough(samples, pass.schedule, now - start)) break;
       if (now - last_report > progress_interval_seconds) {
         report_(record::Progress{static_cast<int>(samples.size())});
         last_report = now;
       }
     }
-    return {.samples_ns = std::move(samples), .bytes = subject_.bytes()};
-  }
-
-  double sample() {
-    timer_.synchronize();
-    timer_.flush_and_start(job_.dialect.flush_bytes);
-    subject_.call();
-    return timer_.stop();
+    if (!checked.verdict.passed()) return {checked.verdict, {}, checked.seed_step};
+    owes_rest_ = job_.dialect.rest_seconds > 0;
+    return {.samples_ns = std::move(samples), .bytes = sampler->footprint().total()};
   }
 
   bool is_enough(const std::vector<double>& samples, const Schedule& schedule, double wall) const {
     const StopRule& rule = job_.dialect.stop;
-    if (std::ssize(samples) < rule.min_samples) return false;
+    if (std::ssize(samples) < rule.min_samples || wall < rule.min_wall_seconds) return false;
     const Statistics statistics = summarise(samples);
     return statistics.error / statistics.mean < rule.relative_error ||
            statistics.mean * statistics.runs > schedule.budget_seconds * 1e9 ||
-           wall > rule.wall_seconds;
+           (rule.wall_seconds && wall > *rule.wall_seconds);
   }
 
   const Job& job_;
   Subject& subject_;
   Timer& timer_;
   const RecordSink& report_;
+  bool owes_rest_ = false;
 };
 
 }  // namespace
-
-double Timer::wall_seconds() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 void run_phase(const Job& job, Subject& subject, Timer& timer, const RecordSink& report) {
   Loop loop(job, subject, timer, report);

@@ -4,6 +4,7 @@
 #include <list>
 #include <map>
 
+#include <ATen/DeviceAccelerator.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/zeros.h>
 
@@ -14,20 +15,30 @@
 namespace kettle {
 namespace {
 
-class NativeSubmission final : public Submission {
+KettleArgument to_argument(const NativeSubmission::Operand& operand) {
+  constexpr std::uint32_t size = sizeof(KettleArgument);
+  if (const auto* tensor = std::get_if<at::Tensor>(&operand)) {
+    return {.size = size, .kind = KETTLE_TENSOR, .tensor = to_abi(*tensor)};
+  }
+  if (const auto* integer = std::get_if<std::int64_t>(&operand)) {
+    return {.size = size, .kind = KETTLE_INTEGER, .integer = *integer};
+  }
+  return {.size = size, .kind = KETTLE_REAL, .real = std::get<double>(operand)};
+}
+
+class Library final : public NativeSubmission {
  public:
-  NativeSubmission(std::string library, at::Device device)
-      : library_(std::move(library)), device_(device) {}
+  Library(std::string library, at::Device device) : library_(std::move(library)), device_(device) {}
 
   void load() override { entry_ = &load_library(library_); }
 
-  void bind(const Inputs& inputs) override {
-    inputs_ = inputs;
+  void bind(const Inputs& inputs) override { bind_operands({inputs.begin(), inputs.end()}); }
+
+  void bind_operands(std::vector<Operand> operands) override {
+    operands_ = std::move(operands);
     arguments_.clear();
     argument_pointers_.clear();
-    for (const at::Tensor& input : inputs_) {
-      arguments_.push_back({sizeof(KettleArgument), KETTLE_TENSOR, to_abi(input), 0, 0});
-    }
+    for (const Operand& operand : operands_) arguments_.push_back(to_argument(operand));
     for (const KettleArgument& argument : arguments_) argument_pointers_.push_back(&argument);
   }
 
@@ -36,7 +47,7 @@ class NativeSubmission final : public Submission {
     KettleCall call = {.size = sizeof(KettleCall),
                        .argument_count = static_cast<std::int32_t>(arguments_.size()),
                        .arguments = argument_pointers_.data(),
-                       .queue = nullptr,
+                       .queue = current_queue(),
                        .host = this,
                        .allocate = &on_allocate,
                        .scratch = &on_scratch,
@@ -56,16 +67,23 @@ class NativeSubmission final : public Submission {
                     message.empty() ? fmt::format("status {}", status) : message);
   }
 
+  Returned returned() override {
+    std::vector<at::Tensor> tensors;
+    tensors.reserve(results_.size());
+    for (const auto& [view, owner] : results_) tensors.push_back(view.to_tensor(owner));
+    if (is_list_) return tensors;
+    return tensors.empty() ? Returned() : tensors.front();
+  }
+
   Output output() override {
-    if (returned_list_) return NotATensor{"list", std::nullopt};
-    if (!returned_) return NotATensor{"NoneType", std::nullopt};
-    return returned_->to_tensor(returned_owner_);
+    if (is_list_) return NotATensor{"tuple", std::nullopt};
+    if (results_.empty()) return NotATensor{"NoneType", std::nullopt};
+    return results_.front().view.to_tensor(results_.front().owner);
   }
 
   void drop_output() override {
-    returned_.reset();
-    returned_owner_.reset();
-    returned_list_ = false;
+    results_.clear();
+    is_list_ = false;
   }
 
  private:
@@ -74,10 +92,22 @@ class NativeSubmission final : public Submission {
     KettleTensor view;
   };
 
+  struct Result {
+    AbiView view;
+    /// Undefined where the memory is the submission's own.
+    at::Tensor owner;
+  };
+
+  /// Null for the default queue, which only a board that captures graphs leaves.
+  void* current_queue() const {
+    if (!device_.is_cuda()) return nullptr;
+    return at::accelerator::getCurrentStream(device_.index()).native_handle();
+  }
+
   /// Runs a service for the library. An exception waits here until the library has returned.
   template <typename Result, typename Service>
   static Result serve(KettleCall* call, Result on_failure, const Service& service) noexcept {
-    auto& self = *static_cast<NativeSubmission*>(call->host);
+    auto& self = *static_cast<Library*>(call->host);
     try {
       return service(self);
     } catch (...) {
@@ -88,7 +118,7 @@ class NativeSubmission final : public Submission {
 
   static const KettleTensor* on_allocate(KettleCall* call, KettleDType dtype, std::int32_t ndim,
                                          const std::int64_t* shape) {
-    return serve<const KettleTensor*>(call, nullptr, [&](NativeSubmission& self) {
+    return serve<const KettleTensor*>(call, nullptr, [&](Library& self) {
       if (ndim < 0) throw UserError(ExitCode::Error, "allocate(): ndim is negative");
       const at::Tensor tensor = at::empty(at::IntArrayRef(shape, ndim),
                                           at::device(self.device_).dtype(to_scalar_type(dtype)));
@@ -98,7 +128,7 @@ class NativeSubmission final : public Submission {
   }
 
   static void* on_scratch(KettleCall* call, std::uint32_t slot, std::uint64_t bytes) {
-    return serve<void*>(call, nullptr, [&](NativeSubmission& self) {
+    return serve<void*>(call, nullptr, [&](Library& self) {
       const auto size = static_cast<std::int64_t>(std::clamp<std::uint64_t>(bytes, 1, INT64_MAX));
       at::Tensor& block = self.scratch_[slot];
       if (!block.defined() || block.numel() < size) {
@@ -109,32 +139,41 @@ class NativeSubmission final : public Submission {
     });
   }
 
-  static std::int32_t on_return_tensor(KettleCall* call, const KettleTensor* view) {
-    return serve<std::int32_t>(call, KETTLE_ERROR, [&](NativeSubmission& self) {
-      if (!view) throw UserError(ExitCode::Error, "the returned tensor is null");
+  static std::int32_t set_results(KettleCall* call, const KettleTensor* views, std::int32_t count,
+                                  bool is_list) {
+    return serve<std::int32_t>(call, KETTLE_ERROR, [&](Library& self) {
+      if (count < 0) throw UserError(ExitCode::Error, "the returned list has a negative length");
+      if (!views && count > 0) throw UserError(ExitCode::Error, "the returned tensor is null");
       self.drop_output();
-      self.returned_owner_ = self.find_owner(self.returned_.emplace(*view));
+      self.is_list_ = is_list;
+      for (const KettleTensor& described : std::span(views, count)) {
+        const AbiView view(described);
+        self.results_.push_back({view, self.find_owner(view)});
+      }
       return KETTLE_OK;
     });
   }
 
-  // No built-in board takes a list, so its checker needs to know only that it got one.
-  static std::int32_t on_return_list(KettleCall* call, const KettleTensor* /*views*/,
-                                     std::int32_t /*count*/) {
-    static_cast<NativeSubmission*>(call->host)->returned_list_ = true;
-    return KETTLE_OK;
+  static std::int32_t on_return_tensor(KettleCall* call, const KettleTensor* view) {
+    return set_results(call, view, 1, /*is_list=*/false);
+  }
+
+  static std::int32_t on_return_list(KettleCall* call, const KettleTensor* views,
+                                     std::int32_t count) {
+    return set_results(call, views, count, /*is_list=*/true);
   }
 
   static void on_set_error(KettleCall* call, const char* message) {
-    serve(call, false, [&](NativeSubmission& self) {
+    serve(call, false, [&](Library& self) {
       if (message && self.message_.empty()) self.message_ = message;
       return true;
     });
   }
 
   at::Tensor find_owner(const AbiView& view) const {
-    for (const at::Tensor& input : inputs_) {
-      if (view.starts_in(input)) return input;
+    for (const Operand& operand : operands_) {
+      const auto* input = std::get_if<at::Tensor>(&operand);
+      if (input && view.starts_in(*input)) return *input;
     }
     for (const Allocation& allocation : allocations_) {
       if (view.starts_in(allocation.tensor)) return allocation.tensor;
@@ -149,7 +188,7 @@ class NativeSubmission final : public Submission {
   at::Device device_;
   const KettleSubmission* entry_ = nullptr;
 
-  Inputs inputs_;
+  std::vector<Operand> operands_;
   std::vector<KettleArgument> arguments_;
   std::vector<const KettleArgument*> argument_pointers_;
   std::map<std::uint32_t, at::Tensor> scratch_;
@@ -159,15 +198,14 @@ class NativeSubmission final : public Submission {
   std::exception_ptr host_error_;
   std::string message_;
 
-  std::optional<AbiView> returned_;
-  at::Tensor returned_owner_;
-  bool returned_list_ = false;
+  std::vector<Result> results_;
+  bool is_list_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Submission> make_native_submission(std::string library, at::Device device) {
-  return std::make_unique<NativeSubmission>(std::move(library), device);
+std::unique_ptr<NativeSubmission> make_native_submission(std::string library, at::Device device) {
+  return std::make_unique<Library>(std::move(library), device);
 }
 
 }  // namespace kettle

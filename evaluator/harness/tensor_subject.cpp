@@ -2,29 +2,36 @@
 
 namespace kettle {
 
-void TensorSubject::generate(const Arguments& arguments) {
-  generated_ = task_.generate(task_.validate(arguments), device_);
-  drop_submission_inputs();
+void TensorSubject::generate(std::span<const Arguments> batch) {
+  inputs_ = task_.generate(task_.validate(batch.front()), device_);
+  submission_.bind(inputs_);
 }
 
-void TensorSubject::clone_inputs(CloneFor recipient) {
-  checker_inputs_ = recipient == CloneFor::Checker ? clone(generated_) : generated_;
-  submission_.bind(recipient == CloneFor::Submission ? clone(generated_) : generated_);
+void TensorSubject::copy_for_checker(std::span<const std::string> /*parts*/) {
+  checkers_copy_ = clone(inputs_);
 }
 
-Verdict TensorSubject::check(CheckMethod method) {
-  const Output output = submission_.output();
-  is_checking_ = true;
-  Verdict verdict = task_.check(checker_inputs_, output, method);
-  is_checking_ = false;
-  return verdict;
+void TensorSubject::call_on_clones() {
+  submission_.bind(clone(inputs_));
+  submission_.call();
+  submission_.bind(inputs_);
+}
+
+Verdict TensorSubject::run_checker(std::size_t /*index*/, CheckMethod method) {
+  return task_.check(checkers_copy_.empty() ? inputs_ : checkers_copy_, submission_.output(),
+                     method);
+}
+
+Footprint TensorSubject::footprint() {
+  const std::int64_t buffer = bytes_in({inputs_.back()});
+  return {.read = bytes_in(inputs_) - buffer, .written = buffer};
 }
 
 void TensorSubject::drop_everything() {
-  generated_.clear();
-  checker_inputs_.clear();
-  drop_submission_inputs();
-  drop_output();
+  inputs_.clear();
+  drop_checkers_copy();
+  submission_.bind({});
+  drop_outputs();
 }
 
 }  // namespace kettle

@@ -1,37 +1,36 @@
 #pragma once
 
-#include "harness/loop.h"
+#include "harness/subject.h"
 #include "harness/submission.h"
 #include "harness/task.h"
 
 namespace kettle {
 
-/// A built-in task paired with a submission.
+/// A built-in task paired with a submission. Its batches are of one input.
 class TensorSubject final : public Subject {
  public:
   TensorSubject(const Task& task, Submission& submission, at::Device device)
       : task_(task), submission_(submission), device_(device) {}
 
   void load_submission() override { submission_.load(); }
-  void generate(const Arguments& arguments) override;
-  std::int64_t bytes() const override { return bytes_in(generated_); }
-  void clone_inputs(CloneFor recipient) override;
+  void generate(std::span<const Arguments> batch) override;
+  void copy_for_checker(std::span<const std::string> parts) override;
   void call() override { submission_.call(); }
-  Verdict check(CheckMethod method) override;
-  void drop_submission_inputs() override { submission_.bind({}); }
-  void drop_output() override { submission_.drop_output(); }
+  void call_on_clones() override;
+  void resume() override { submission_.bind(inputs_); }
+  Footprint footprint() override;
+  void drop_outputs() override { submission_.drop_output(); }
+  void drop_checkers_copy() override { checkers_copy_.clear(); }
   void drop_everything() override;
 
-  /// After an exception, whether it came from the board's checker and not from the submission.
-  bool is_checking() const { return is_checking_; }
-
  private:
+  Verdict run_checker(std::size_t index, CheckMethod method) override;
+
   const Task& task_;
   Submission& submission_;
   at::Device device_;
-  Inputs generated_;
-  Inputs checker_inputs_;
-  bool is_checking_ = false;
+  Inputs inputs_;
+  Inputs checkers_copy_;
 };
 
 }  // namespace kettle

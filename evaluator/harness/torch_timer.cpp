@@ -2,13 +2,15 @@
 
 #include "harness/torch_timer.h"
 
+#include <algorithm>
 #include <chrono>
-#include <optional>
 
 #include <ATen/DeviceAccelerator.h>
 #include <ATen/core/Tensor.h>
 #include <ATen/ops/empty.h>
 #include <c10/core/Event.h>
+
+#include "spec/dialect.h"
 
 namespace kettle {
 namespace {
@@ -67,8 +69,11 @@ std::unique_ptr<Timer> make_timer(c10::Device device) {
 }
 
 void flush_cache(c10::Device device, std::int64_t bytes) {
-  const auto words = bytes / static_cast<std::int64_t>(sizeof(std::int64_t));
-  at::empty({words}, at::device(device).dtype(at::kLong)).fill_(42);
+  if (bytes == 0) return;
+  const std::int64_t held = std::min(bytes, own_flush_bytes);
+  const auto words = held / static_cast<std::int64_t>(sizeof(std::int64_t));
+  const at::Tensor memory = at::empty({words}, at::device(device).dtype(at::kLong));
+  for (std::int64_t written = 0; written < bytes; written += held) memory.fill_(42);
 }
 
 }  // namespace kettle

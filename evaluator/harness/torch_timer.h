@@ -4,7 +4,7 @@
 
 #include <c10/core/Device.h>
 
-#include "harness/loop.h"
+#include "harness/timer.h"
 
 namespace kettle {
 
@@ -12,8 +12,8 @@ namespace kettle {
 /// Making one does not start CUDA.
 std::unique_ptr<Timer> make_timer(c10::Device device);
 
-/// Writes `bytes` of fresh memory and frees it. That leaves L2 full of dirty lines, as on the
-/// board.
+/// Writes `bytes` to fresh memory and frees it. That leaves L2 full of dirty lines, as on the
+/// board. See `own_flush_bytes`.
 void flush_cache(c10::Device device, std::int64_t bytes);
 
 }  // namespace kettle

@@ -1,39 +1,51 @@
 #include "harness/turn_taker.h"
 
+#include <algorithm>
+
 #include <ATen/DeviceAccelerator.h>
 
 namespace kettle {
+namespace {
+
+/// A sample can take far longer than the time that it reports: it may be of many calls.
+constexpr double longest_turn_seconds = 0.01;
+constexpr double graph_seconds = 0.002;
+
+/// A graph's sample can be zero, and ratios are worked out from logarithms.
+constexpr double least_sample_ns = 1;
+
+}  // namespace
 
 Verdict TurnTaker::prepare(const std::string& case_line) {
-  const Inputs& inputs = inputs_[case_line] =
-      task_.generate(task_.validate(case_arguments(case_line, job_.secret_seed)), device_);
-  const Inputs originals = clone(inputs);
-  submission_.bind(inputs);
-  submission_.call();
-  Verdict verdict = task_.check(originals, submission_.output());
-  submission_.drop_output();
-  return verdict;
+  auto& [subject, sampler] = cases_[case_line];
+  subject = make_subject_();
+  sampler = make_sampler(job_.dialect, *subject, timer_);
+  const Checked checked =
+      sampler->prepare(job_.arguments_of(case_line), {{.graph_seconds = graph_seconds}});
+  subject->drop_outputs();
+  subject->drop_checkers_copy();
+  if (job_.on_gpu) at::accelerator::emptyCache();  // Other workers need the room.
+  return checked.verdict;
 }
 
 record::CaseEnded TurnTaker::take(const Turn& turn) {
   record::CaseEnded ended;
-  if (!inputs_.contains(turn.case_line)) {
-    ended.verdict = prepare(turn.case_line);
-    if (device_.is_cuda()) at::accelerator::emptyCache();  // Other workers need the room.
-    if (!ended.verdict.passed()) return ended;
+  if (!cases_.contains(turn.case_line)) {
+    if (Verdict verdict = prepare(turn.case_line); !verdict.passed()) return {std::move(verdict)};
   }
-  const Inputs& inputs = inputs_.at(turn.case_line);
-  ended.bytes = bytes_in(inputs);
-  submission_.bind(inputs);
+  const auto& [subject, sampler] = cases_.at(turn.case_line);
+  ended.bytes = sampler->footprint().total();
+  subject->resume();
+
   // The first sample pays for switching to this process, and is thrown away.
-  for (int sample = 0; sample <= turn.samples; ++sample) {
-    timer_.synchronize();
-    timer_.flush_and_start(job_.dialect.flush_bytes);
-    submission_.call();
-    const double nanoseconds = timer_.stop();
-    submission_.drop_output();
-    if (sample > 0) ended.samples_ns.push_back(nanoseconds);
-  }
+  sampler->sample();
+  sampler->recheck();
+  const double start = timer_.wall_seconds();
+  do {
+    ended.samples_ns.push_back(std::max(least_sample_ns, sampler->sample()));
+    sampler->recheck();
+  } while (std::ssize(ended.samples_ns) < turn.samples &&
+           timer_.wall_seconds() - start < longest_turn_seconds);
   return ended;
 }
 

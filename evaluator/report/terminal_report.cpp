@@ -14,6 +14,9 @@ namespace {
 constexpr std::size_t max_block_lines = 60;
 
 std::string timing_text(const Statistics& timing) {
+  if (timing.worst == 0) {  // The oldest scripts leave the extremes out.
+    return fmt::format("{}   {} runs", format_time(timing.mean, timing.error), timing.runs);
+  }
   return fmt::format("{}   best {}   worst {}   {} runs", format_time(timing.mean, timing.error),
                      format_time(timing.best), format_time(timing.worst), timing.runs);
 }
@@ -75,7 +78,9 @@ void TerminalReport::on_case(Phase phase, const CaseResult& result) {
                     passed ? out_.styled(Style::Good, "pass") : out_.styled(Style::Bad, "FAIL"),
                     printable(result.line)));
   if (result.statistics) print("        " + timing_text(*result.statistics));
-  if (!passed) print("        " + printable(result.verdict.error));
+  // Some checkers part their lines with a backslash and an n, which the board shows as a break.
+  const std::string error = replace_all(result.verdict.error, "\\n", "\n");
+  for (const std::string_view line : split_lines(error)) print("        " + printable(line));
 }
 
 void TerminalReport::on_points(std::size_t done, std::size_t total) {
@@ -125,6 +130,7 @@ std::string TerminalReport::score_text(const Result& result) const {
   if (result.is_board_score()) return text;
   const char* reason = result.device == "cpu"    ? "timed on the CPU"
                        : !result.has_board_cases ? "timed on other cases"
+                       : result.has_small_flush  ? "timed with a small flush"
                                                  : "that comes from `kettle leaderboard`";
   return text + fmt::format("   (not a board score: {})", reason);
 }

@@ -27,10 +27,17 @@ std::optional<CaseResult> read_case(const FlatResult& flat, const std::string& p
                        .statistics = read_statistics(flat, prefix)};
   if (!status && !result.statistics) return std::nullopt;
   if (status == "fail") {
-    result.verdict.error = find_value(flat, prefix + "error").value_or("");
-    if (result.verdict.error.empty()) result.verdict.error = "failed with no message";
+    result.verdict = Verdict::failure(find_value(flat, prefix + "error").value_or(""));
+  } else {
+    result.verdict.remark = find_value(flat, prefix + "message").value_or("");
   }
   return result;
+}
+
+/// A checker's text may have several lines, and the server reads each as a key of its own.
+void add_text(FlatResult& flat, const std::string& key, const std::string& text) {
+  const std::string printed = key + ": " + text;
+  for (const std::string_view line : split_lines(printed)) add_flat_line(flat, line);
 }
 
 void add_case(FlatResult& flat, const std::string& prefix, const CaseResult& result) {
@@ -45,7 +52,8 @@ void add_case(FlatResult& flat, const std::string& prefix, const CaseResult& res
     return;
   }
   flat.emplace_back(prefix + "status", result.verdict.passed() ? "pass" : "fail");
-  if (!result.verdict.passed()) flat.emplace_back(prefix + "error", result.verdict.error);
+  if (!result.verdict.passed()) add_text(flat, prefix + "error", result.verdict.error);
+  if (!result.verdict.remark.empty()) add_text(flat, prefix + "message", result.verdict.remark);
 }
 
 }  // namespace
@@ -90,6 +98,20 @@ FlatResult flatten(const PhaseResult& phase, std::size_t case_count,
   for (std::size_t i = 0; i < phase.cases.size(); ++i) add_case(flat, prefix(i), phase.cases[i]);
   if (open_case) flat.emplace_back(prefix(phase.cases.size()) + "spec", trim(*open_case));
   if (phase.outcome.reached_verdict()) flat.emplace_back("check", phase.outcome.verdict());
+  return flat;
+}
+
+FlatResult flatten_last_case(const PhaseResult& phase) {
+  if (!phase.outcome.reached_verdict()) return {};
+  if (phase.outcome.passed()) {
+    FlatResult flat = flatten(phase, phase.cases.size(), std::nullopt);
+    std::erase_if(flat, [](const auto& entry) {
+      return entry.first.ends_with(".best") || entry.first.ends_with(".worst");
+    });
+    return flat;
+  }
+  FlatResult flat = {{"test-count", "1"}, {"test.0.status", "fail"}};
+  add_text(flat, "test.0.error", phase.cases.back().verdict.error);
   return flat;
 }
 

@@ -24,4 +24,7 @@ std::vector<CaseResult> cases_in(const FlatResult& flat);
 FlatResult flatten(const PhaseResult& phase, std::size_t case_count,
                    const std::optional<std::string>& open_case);
 
+/// The same for a ranked phase of the oldest scripts. See `TimedProtocol::only_last_case`.
+FlatResult flatten_last_case(const PhaseResult& phase);
+
 }  // namespace kettle

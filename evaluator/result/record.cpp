@@ -12,7 +12,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeedTally, case_line, tried, failed, worst_sh
                                    worst_secret_seed, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Yardsticks, floor_ns, queued_ns, launch_ns, flush_ns,
                                    copy_bytes_per_ns)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, error, remark)
 
 namespace record {
 

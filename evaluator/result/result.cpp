@@ -42,7 +42,8 @@ std::optional<double> Result::geomean() const {
 }
 
 bool Result::is_board_score() const {
-  return score() && phases.back().phase == Phase::Leaderboard && has_board_cases && device != "cpu";
+  return score() && phases.back().phase == Phase::Leaderboard && has_board_cases &&
+         !has_small_flush && device != "cpu";
 }
 
 void catch_into(Result& result, const std::function<void()>& work) {

@@ -91,6 +91,8 @@ struct Result {
   Ranking ranking = Ranking::Last;
   /// False where `--case` replaced the spec's.
   bool has_board_cases = true;
+  /// Whether Kettle's own flush stood in for a larger one.
+  bool has_small_flush = false;
   System system;
   /// What the user should know about how the run differs from the board's.
   std::vector<std::string> notices;
@@ -125,7 +127,7 @@ struct Result {
   std::optional<double> score() const;
   std::optional<double> geomean() const;
 
-  /// Whether `score()` is what the board would rank: its ranked phase and cases, on a GPU.
+  /// Whether `score()` is what the board would rank: its ranked phase, cases and flush, on a GPU.
   bool is_board_score() const;
 };
 

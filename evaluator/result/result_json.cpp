@@ -134,6 +134,7 @@ std::string result_json(const Result& result) {
                {"score_s", result.score()},
                {"geomean_s", result.geomean()},
                {"is_board_score", result.is_board_score()},
+               {"small_flush", result.has_small_flush},
                {"notices", result.notices},
                {"findings", findings},
                {"unchecked", result.unchecked},

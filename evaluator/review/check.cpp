@@ -33,7 +33,7 @@ class Check {
     if (!result_.outcome.passed()) {
       explain(result_.phases.back(), public_seed());
       result_.unchecked.emplace_back(result_.outcome.code == ExitCode::NotRun
-                                         ? "its results, which need a GPU"
+                                         ? "its results, since it cannot run here"
                                          : "the secret run and other seeds, until this one passes");
       return;
     }
@@ -62,13 +62,16 @@ class Check {
   void list_what_is_out_of_reach() {
     std::vector<std::string>& unchecked = result_.unchecked;
     if (!session_.can_probe()) {
-      unchecked.emplace_back("probes and other seeds, which need a board that is built in");
+      unchecked.emplace_back("probes and other seeds, which need Kettle's own harness");
+    } else if (plan_.board.has_own_reference()) {
+      unchecked.emplace_back("dtype-mismatch and below-floor, which need a built-in reference");
     }
     if (plan_.gpu) return;
     if (plan_.request.cases.empty()) {
       unchecked.emplace_back(
           plan_.is_interpreted ? "the benchmark cases, which are too large for Triton's interpreter"
-                               : "every benchmark case but the first, for lack of a GPU");
+          : plan_.board.spec.built_in ? "every benchmark case but the first, for lack of a GPU"
+                                      : "the benchmark cases, for lack of a GPU");
     }
     unchecked.emplace_back("the board's own inputs, its times, and races and queues on a GPU");
   }
@@ -84,7 +87,8 @@ class Check {
 
   std::vector<std::string> probed_cases() const {
     std::vector<std::string> lines = distinct_cases();
-    for (std::string& line : lines) line = case_as_run(line, public_seed());
+    for (std::string& line : lines)
+      line = case_as_run(line, plan_.board.case_rules(), public_seed());
     return lines;
   }
 
@@ -107,7 +111,8 @@ class Check {
     add_first(judge_activity(activity));
     const auto& dialect = plan_.board.dialect;
     for (const PhaseResult& phase : result_.phases) {
-      const bool has_schedule = dialect && phase.phase == Phase::Leaderboard;
+      const bool has_schedule =
+          dialect && plan_.board.spec.built_in && phase.phase == Phase::Leaderboard;
       auto finding = judge_run_time(phase, plan_.timeout(phase.phase),
                                     has_schedule ? &dialect->leaderboard.timed : nullptr);
       add_timed(std::move(finding));
@@ -122,10 +127,12 @@ class Check {
   }
 
   void measure(std::int64_t secret_seed) {
-    const std::optional<std::int64_t> count = plan_.request.seeds;
+    const bool has_other_seeds = plan_.board.case_rules().mixes_secret_seed;
+    const std::optional<std::int64_t> count = has_other_seeds ? plan_.request.seeds : 0;
     const CaseResult& timed = ranked().cases.back();
     const bool is_timing = plan_.gpu && timed.statistics;
-    if (count == 0) result_.unchecked.emplace_back("other seeds, as --seeds 0 asks");
+    if (count == 0 && has_other_seeds)
+      result_.unchecked.emplace_back("other seeds, as --seeds 0 asks");
     if (count == 0 && !is_timing) return;
 
     const SeedSearch search = {count,
@@ -136,17 +143,24 @@ class Check {
         search, search.seconds + session_.probe_timeout());
     session_.add(probed);
     if (probed.yardsticks && timed.statistics) {
-      auto finding = judge_score(*timed.statistics, *probed.yardsticks);
+      Yardsticks yardsticks = *probed.yardsticks;
+      // A task's own files do not say which of its tensors a kernel has to move.
+      if (plan_.board.has_own_reference()) yardsticks.floor_ns = 0;
+      auto finding = judge_score(*timed.statistics, yardsticks);
       if (finding) finding->case_line = timed.line;
       add_timed(std::move(finding));
     }
     if (!probed.seeds.empty()) weigh(probed.seeds);
   }
 
-  /// The ranked phase checks the case's own seed, and a new one for each sample.
+  /// How many seeds an upload's secret run tries this case on.
   int draws_in_an_upload(const std::string& line) const {
     const auto timed = std::ranges::find(ranked().cases, line, &CaseResult::line);
-    return timed != ranked().cases.end() && timed->statistics ? 1 + timed->statistics->runs : 1;
+    const auto& dialect = plan_.board.dialect;
+    if (timed == ranked().cases.end() || !timed->statistics || !dialect) return 1;
+    if (plan_.board.uses_graphs()) return 1 + rechecks_of_a_graph;
+    if (dialect->leaderboard.recheck == Recheck::NewInputs) return 1 + timed->statistics->runs;
+    return dialect->batch.size_for(parse_case(line, dialect->cases));
   }
 
   void weigh(const std::vector<SeedTally>& tallies) {

@@ -38,11 +38,31 @@ std::vector<std::string> cases_to_examine(const Plan& plan, const PhaseResult& f
     if (std::ranges::count(lines, line) == 0) lines.push_back(line);
   };
   for (const CaseResult& ran : failed.cases) {
-    if (!ran.verdict.passed()) add(case_as_run(ran.line, seed, ran.seed_step));
+    if (!ran.verdict.passed())
+      add(case_as_run(ran.line, plan.board.case_rules(), seed, ran.seed_step));
   }
   if (!failed.outcome.reached_verdict()) add(open_case(plan, failed, seed));
   std::ranges::for_each(also, add);
   return lines;
+}
+
+/// Probes make plain calls, one at a time. Some boards do not.
+const char* fix_for_unrepeated(const Board& board) {
+  if (board.uses_graphs()) {
+    return "the board replays a CUDA graph: launch on the current queue, and let no host code "
+           "depend on the data";
+  }
+  if (board.dialect && board.dialect->batch.max_inputs > 1) {
+    return "the board checks several calls' outputs together: give each call an output of its own, "
+           "and leave its input alone";
+  }
+  return "look for a rare race, or for state that builds up over many calls";
+}
+
+bool failed_to_capture(const PhaseResult& phase) {
+  return std::ranges::any_of(phase.cases, [](const CaseResult& ran) {
+    return ran.verdict.error.starts_with(capture_failure);
+  });
 }
 
 Finding unrepeated(const Plan& plan, const PhaseResult& failed, std::optional<std::int64_t> seed) {
@@ -52,7 +72,7 @@ Finding unrepeated(const Plan& plan, const PhaseResult& failed, std::optional<st
       first == failed.cases.end() ? open_case(plan, failed, std::nullopt) : first->line;
   return {.code = "unexplained",
           .message = "the probes did not meet this failure again",
-          .fix = "look for a rare race, or for state that builds up over many calls",
+          .fix = fix_for_unrepeated(plan.board),
           .case_line = line,
           .replay = replay_command(plan.request, name_of(failed.phase), line, seed)};
 }
@@ -69,7 +89,7 @@ Finding no_kernel_image(const Plan& plan) {
 std::vector<std::string> cases_as_run(const Plan& plan, Phase phase,
                                       std::optional<std::int64_t> seed) {
   std::vector<std::string> lines = plan.cases(phase);
-  for (std::string& line : lines) line = case_as_run(line, seed);
+  for (std::string& line : lines) line = case_as_run(line, plan.board.case_rules(), seed);
   return lines;
 }
 
@@ -82,7 +102,7 @@ void explain_failure(Session& session, const PhaseResult& failed, std::optional<
     session.add({{no_kernel_image(plan)}});
     return;
   }
-  if (!session.can_probe()) return;
+  if (!session.can_probe() || failed_to_capture(failed)) return;
   if (has_raised && plan.gpu &&
       says(failed, {"illegal memory access", "misaligned address", "unspecified launch failure"})) {
     session.add({{locate_illegal_access(session, open_case(plan, failed, seed))}});
@@ -98,6 +118,11 @@ void explain_failure(Session& session, const PhaseResult& failed, std::optional<
     probed.findings.push_back(unrepeated(plan, failed, seed));
   }
   session.add(probed);
+  const auto is_unexplained = [](const Finding& finding) { return finding.code == "unexplained"; };
+  if (plan.board.has_own_reference() && std::ranges::any_of(probed.findings, is_unexplained)) {
+    session.result().unchecked.emplace_back(
+        "rounding as the cause, which needs a built-in reference");
+  }
 }
 
 }  // namespace kettle

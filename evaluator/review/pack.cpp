@@ -24,6 +24,19 @@ Source read_native_source(const fs::path& file) {
   return source;
 }
 
+void require_packable(const Board& board) {
+  if (board.uses_graphs()) {
+    throw UserError(ExitCode::Refused,
+                    "nothing can be packed for {}: it captures a CUDA graph, which would miss a "
+                    "packed file's launches on the default queue",
+                    board.name);
+  }
+  if (board.dialect && !board.runs_natively()) {
+    throw UserError(ExitCode::Refused, "nothing can be packed for {}: {}", board.name,
+                    board.why_official());
+  }
+}
+
 /// What the source and its headers would bring into the upload. Its name and board stay behind.
 Findings check_sources(const Request& request, const Source& source, const LocalFiles& local,
                        const Board& board) {
@@ -70,6 +83,7 @@ void write_packed(const Request& request, const fs::path& output, Observer& obse
       choose_board(request, source, Catalog(installation().task_specs, request.problems));
   result.source_hash = source.hash;
   result.board = board.name;
+  require_packable(board);
 
   const auto is_refused = [&] {
     if (std::ranges::none_of(result.findings, &Finding::is_error)) return false;

@@ -31,6 +31,7 @@ std::string replay_command(const Request& request, const std::string& command,
   add("--device", request.device);
   add("--case", case_line);
   if (secret_seed) add("--secret-seed", std::to_string(*secret_seed));
+  if (request.small_flush) words.emplace_back("--small-flush");
   return shell_line(words);
 }
 

@@ -24,6 +24,7 @@ void announce(const Plan& plan, Result& result, Observer& observer) {
   result.secret_seed = plan.request.secret_seed;
   result.ranking = plan.board.spec.ranking;
   result.has_board_cases = plan.request.cases.empty();
+  result.has_small_flush = plan.has_small_flush;
   result.system = describe_system(plan.survey, plan.gpu ? &*plan.gpu : nullptr);
   observer.on_start(result);
   for (const std::string& notice : plan.notices) observer.on_notice(notice);

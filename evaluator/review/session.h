@@ -34,7 +34,7 @@ class Session {
   /// becomes the result's.
   void run_phases(std::vector<PhaseResult>& phases, std::optional<std::int64_t> seed);
 
-  /// Probes need Kettle's own reference, whichever engine gives the verdict.
+  /// Probes need Kettle's own harness, whichever engine gives the verdict.
   bool can_probe() const { return plan_.board.runs_natively(); }
   NativeEngine& native();
 

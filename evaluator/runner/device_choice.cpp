@@ -70,10 +70,21 @@ bool mentions(const Plan& plan, std::string_view word) {
          plan.source.text.find(word) != std::string::npos;
 }
 
+void suggest_small_case(Plan& plan, Phase phase) {
+  const auto& tests = plan.board.spec.tests;
+  plan.notices.push_back(fmt::format(
+      "timing '{}' can take minutes on a CPU. For a quick run, pass --case \"{}\".",
+      plan.cases(phase).back(), (plan.board.spec.built_in ? tests.back() : tests.front()).text));
+}
+
 void warn_if_slow(Plan& plan) {
   const Phase phase = plan.request.phases.back();
   const auto& built_in = plan.board.spec.built_in;
-  if (!is_timed(phase) || !built_in || !plan.board.dialect) return;
+  if (!is_timed(phase) || !plan.board.dialect) return;
+  if (!built_in) {
+    if (plan.request.cases.empty() && !plan.request.is_check) suggest_small_case(plan, phase);
+    return;
+  }
 
   const double per_unit =
       built_in->cpu_nanoseconds + (plan.is_interpreted ? interpreter_nanoseconds : 0);
@@ -87,10 +98,7 @@ void warn_if_slow(Plan& plan) {
     }
     seconds += units * per_unit * 1e-9 * plan.board.dialect->protocol(phase).timed.max_samples;
   }
-  if (seconds < slow_seconds) return;
-  plan.notices.push_back(
-      fmt::format("timing '{}' can take minutes on a CPU. For a quick run, pass --case \"{}\".",
-                  plan.cases(phase).back(), plan.board.spec.tests.back().text));
+  if (seconds >= slow_seconds) suggest_small_case(plan, phase);
 }
 
 /// On a CPU, `check` runs the timed phases for their verdicts alone.

@@ -7,6 +7,8 @@
 #include "runner/device_lock.h"
 #include "runner/installation.h"
 #include "runner/system.h"
+#include "runner/task_files.h"
+#include "spec/needs.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -15,6 +17,7 @@ namespace {
 /// With no card at hand, the one that the submission asks for, or an H100.
 std::string architecture(const Plan& plan) {
   if (plan.source.language == Language::Cpp) return cpu_model();
+  if (!plan.shortfall.empty() && needs_of(plan.board).blackwell) return "100a";
   if (plan.gpu) return cuda_architecture({plan.gpu->major, plan.gpu->minor});
   for (const std::string& name : plan.source.directives.gpus) {
     if (const auto capability = capability_of_board_gpu(name))
@@ -52,7 +55,13 @@ Build build_submission(const Plan& plan, const Source& source, const BuildCache&
 
 NativeEngine::NativeEngine(const Plan& plan, Observer& observer, std::size_t expected_jobs)
     : plan_(plan), observer_(observer) {
-  if (plan.gpu || !plan.needs_gpu) workers_.emplace(plan, observer, expected_jobs);
+  if ((!plan.gpu && plan.needs_gpu) || !plan.shortfall.empty()) return;
+  workers_.emplace(plan, observer, expected_jobs);
+  if (plan.board.has_own_reference()) {
+    const bool is_python = plan.source.language == Language::Python;
+    write_task_files(plan.board.spec, is_python ? plan.source.text : "",
+                     task_folder_.emplace().path());
+  }
 }
 
 template <typename Product, typename Supervise>
@@ -91,8 +100,8 @@ PhaseResult NativeEngine::get_built() {
     result.outcome = build_->outcome;
   }
   if (result.outcome.passed() && !workers_) {
-    result.outcome = {ExitCode::NotRun,
-                      build_ ? "it compiled, but needs a GPU to run" : "it needs a GPU to run"};
+    const std::string lack = plan_.shortfall.empty() ? "it needs a GPU to run" : plan_.shortfall;
+    result.outcome = {ExitCode::NotRun, build_ ? "it compiled, but " + lack : lack};
   }
   return result;
 }
@@ -110,6 +119,7 @@ PhaseResult NativeEngine::run(Phase phase, std::optional<std::int64_t> seed) {
     Job job = make_job(plan_.cases(phase));
     job.phase = phase;
     job.secret_seed = seed;
+    job.warm_up_case = plan_.warm_up_case(phase);
     auto ran = run_in_worker<PhaseResult>(
         job, plan_.timeout(phase), [&](const Worker& worker, const Patience& patience) {
           auto supervised = supervise_phase(*worker.process, job, patience, observer_);
@@ -211,13 +221,15 @@ std::vector<fs::path> NativeEngine::dependencies() const {
 
 Job NativeEngine::make_job(std::vector<std::string> cases) const {
   const Board& board = plan_.board;
-  if (!board.dialect || !board.spec.built_in || !workers_) {
-    throw std::logic_error("the native engine needs a built-in task, and a device");
+  if (!board.dialect || !workers_) {
+    throw std::logic_error("the native engine needs a dialect, and a device");
   }
   return {.cases = std::move(cases),
           .dialect = *board.dialect,
-          .reference = board.spec.built_in->reference,
+          .reference = board.spec.built_in ? board.spec.built_in->reference : "",
+          .task_folder = task_folder_ ? task_folder_->path() : "",
           .on_gpu = plan_.gpu.has_value(),
+          .is_library = plan_.source.language != Language::Python,
           .file = build_ ? build_->library_path() : plan_.source.absolute_path().string(),
           .source = plan_.source.language == Language::Python ? plan_.source.text : "",
           .environment = workers_->command().environment,

@@ -69,7 +69,9 @@ class NativeEngine final : public Engine {
   /// Changes when this run, or another, adds an entry.
   std::string cache_stamp_ = file_stamp(cache_.folder());
   std::optional<Build> build_;
-  /// Unset where there is no device to run on.
+  /// The work folder of a task with its own reference.
+  std::optional<TemporaryFolder> task_folder_;
+  /// Unset where it cannot run here.
   std::optional<Workers> workers_;
 };
 

@@ -7,6 +7,7 @@
 #include "runner/engine.h"
 #include "runner/follow.h"
 #include "runner/installation.h"
+#include "runner/task_files.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -28,6 +29,10 @@ class OfficialEngine final : public Engine {
 
   PhaseResult run(Phase phase, std::optional<std::int64_t> seed) override {
     PhaseResult result = {.phase = phase};
+    if (!plan_.shortfall.empty()) {
+      result.outcome = {ExitCode::NotRun, plan_.shortfall};
+      return result;
+    }
     DeviceLock lock(plan_.gpu, observer_);
     write_files(phase);
     lock.share();
@@ -47,11 +52,7 @@ class OfficialEngine final : public Engine {
   }
 
   void write_files(Phase phase) const {
-    for (const TaskFile& file : plan_.board.spec.files) {
-      const fs::path path = work_folder() / file.name;
-      fs::create_directories(path.parent_path());
-      replace_file(path, file.source.empty() ? plan_.source.text : read_file(file.source));
-    }
+    write_task_files(plan_.board.spec, plan_.source.text, work_folder());
     std::string lines;
     for (const std::string& line : plan_.cases(phase)) lines += line + '\n';
     write_file(cases_file(), lines);

@@ -27,11 +27,22 @@ struct Plan {
   bool is_interpreted = false;
   /// Whether it is for Slurm's nodes, which will each choose their own device.
   bool is_remote = false;
+  /// Whether Kettle's own flush stands in for the board's larger one.
+  bool has_small_flush = false;
+  /// What the board needs and this machine lacks, if anything. Then it can at most be compiled.
+  std::string shortfall;
   /// What the user should hear before it starts.
   std::vector<std::string> notices;
 
   std::vector<std::string> cases(Phase phase) const;
+  /// The first that the server would pass, whether or not the board then times it.
+  std::string warm_up_case(Phase phase) const;
   double timeout(Phase phase) const;
+
+  /// Whether its workers run in Python, for the submission's sake or the task's.
+  bool uses_python() const {
+    return source.language == Language::Python || board.has_own_reference();
+  }
 
   /// What is mixed into the cases' seeds, if anything.
   std::optional<std::int64_t> seed() const;

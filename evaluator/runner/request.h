@@ -25,6 +25,8 @@ struct Request {
   std::optional<std::int64_t> secret_seed;
   std::optional<double> timeout_seconds;
   bool cold = false;
+  /// Whether Kettle's own flush may stand in for a larger one.
+  bool small_flush = false;
   /// Whether to measure the card's floor after a timed pass.
   bool wants_floor = false;
   /// Whether to look for the cause of a failure.

@@ -24,7 +24,9 @@ class Transcript {
     if (result_.outcome.passed() && has_failed_case()) result_.outcome.code = ExitCode::WrongResult;
     result_.run = {.exit_code = end.done ? exit_code() : recorded_exit_code(end.ending),
                    .seconds = end.seconds};
-    if (case_is_open_ || !result_.cases.empty()) {
+    if (is_timed(job_.phase) && protocol().only_last_case) {
+      result_.flat = flatten_last_case(result_);
+    } else if (case_is_open_ || !result_.cases.empty()) {
       const bool logged = case_is_open_ && !(is_timed(job_.phase) && protocol().logs_case_at_end);
       result_.flat =
           flatten(result_, job_.cases.size(), logged ? std::optional(open_case()) : std::nullopt);

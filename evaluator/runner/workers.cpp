@@ -20,7 +20,7 @@ constexpr std::size_t max_starting_cold = 3;
 Command host_command(const Plan& plan) {
   const Installation& parts = installation();
   Command command = {.arguments = {parts.native_host}, .environment = plan.environment()};
-  if (plan.source.language != Language::Python) return command;
+  if (!plan.uses_python()) return command;
 
   command.arguments = {parts.python, parts.python_host, parts.torch_version};
   command.environment["KETTLE_CACHE_DIR"] = cache_folder();
@@ -43,14 +43,15 @@ void wait_until_ready(Worker& worker) {
 Workers::Workers(const Plan& plan, Observer& observer, std::size_t expected_jobs)
     : plan_(plan), observer_(observer), command_(host_command(plan)), jobs_left_(expected_jobs) {
   // A spare would shut every other process out of a GPU that takes only one.
-  if (!plan.request.cold && !(plan.gpu && plan.gpu->is_exclusive) && plan.board.spec.built_in) {
+  if (!plan.request.cold && !(plan.gpu && plan.gpu->is_exclusive)) {
     const WarmServer::Identity identity = {
-        .kind = fmt::format("{}-{}", plan.source.language == Language::Python ? "python" : "native",
+        .kind = fmt::format("{}-{}", plan.uses_python() ? "python" : "native",
                             plan.gpu ? "gpu-" + plan.gpu->uuid.substr(0, 8) : "cpu"),
         .host = command_,
         .gpu_lock = plan.gpu ? gpu_lock_path(*plan.gpu) : fs::path()};
+    const auto& built_in = plan.board.spec.built_in;
     try {
-      server_.emplace(identity, Rehearsal{plan.board.spec.built_in->reference,
+      server_.emplace(identity, Rehearsal{built_in ? built_in->reference : "",
                                           plan.board.spec.tests.front().text, expected_jobs});
       return;
     } catch (const UserError&) {

@@ -11,6 +11,9 @@
 namespace kettle {
 namespace {
 
+/// The only one that Kettle's own references run under.
+constexpr std::string_view built_in_dialect = "pmpp2";
+
 std::set<fs::path> sorted_entries(const fs::path& folder) {
   return {fs::directory_iterator(folder), fs::directory_iterator()};
 }
@@ -19,19 +22,15 @@ std::string text_digest(const fs::path& file) {
   return digest(with_lf_endings(read_file(file)));
 }
 
-void require_parsable_cases(const TaskSpec& spec) {
-  for (const auto* cases : {&spec.tests, &spec.benchmarks}) {
-    for (const CaseLine& entry : *cases) {
-      try {
-        parse_case(entry.text);
-      } catch (const UserError& error) {
-        throw UserError(error.code(), "{}:{}: {}", spec.path.string(), entry.line, error.what());
-      }
-    }
-  }
-}
-
 }  // namespace
+
+std::string Board::why_official() const {
+  if (!dialect) return "Kettle does not recognise its eval script";
+  if (!dialect->official_only.empty()) return dialect->official_only;
+  if (spec.multi_gpu) return "it uses several GPUs";
+  if (spec.built_in || spec.find_file(reference_file_name)) return {};
+  return fmt::format("it has no {}", reference_file_name);
+}
 
 Catalog::Catalog(fs::path task_specs, const fs::path& problems)
     : task_specs_(std::move(task_specs)) {
@@ -86,6 +85,7 @@ Board Catalog::find(const std::string& name) const {
     Board board = load(listing->task);
     board.name = name;
     if (!listing->gpus.empty()) board.spec.gpus = listing->gpus;
+    if (listings == &checkout_) note_changes(board);
     return board;
   }
   throw UserError(ExitCode::Usage, "unknown board '{}'; did you mean '{}'?{}", name,
@@ -95,32 +95,54 @@ Board Catalog::find(const std::string& name) const {
 
 Board Catalog::load(const fs::path& task) const {
   Board board = {.spec = load_task_spec(task)};
-  if (const auto& built_in = board.spec.built_in) {
-    const fs::path file = task_specs_ / "dialects" / (built_in->dialect + ".yml");
-    if (!fs::exists(file)) {
-      throw UserError(ExitCode::BadSpec, "{}:{}: unknown dialect '{}'", board.spec.path.string(),
-                      built_in->dialect_line, built_in->dialect);
-    }
-    board.name = board.spec.name;
-    board.dialect = load_dialect(file);
-  } else {
+  if (board.spec.dialect.empty()) {
     board.name = fs::absolute(board.spec.path).lexically_normal().parent_path().filename();
     recognise(board);
+  } else {
+    board.name = board.spec.name;
+    board.dialect = named_dialect(board.spec);
   }
-  if (board.dialect) require_parsable_cases(board.spec);
+  if (board.dialect) {
+    board.spec.for_each_case(
+        [&](const std::string& line) { parse_case(line, board.case_rules()); });
+  }
   return board;
 }
 
+Dialect Catalog::named_dialect(const TaskSpec& spec) const {
+  const auto invalid = [&](const std::string& reason) {
+    return UserError(ExitCode::BadSpec, "{}:{}: {}", spec.path.string(), spec.dialect_line, reason);
+  };
+  std::vector<std::string> names;
+  for (const fs::path& file : sorted_entries(task_specs_ / "dialects"))
+    names.push_back(file.stem());
+  if (std::ranges::count(names, spec.dialect) == 0) {
+    throw invalid(fmt::format("unknown dialect '{}'; did you mean '{}'?", spec.dialect,
+                              nearest_name(spec.dialect, names)));
+  }
+  if (spec.built_in && spec.dialect != built_in_dialect) {
+    throw invalid(fmt::format("a built-in reference needs the dialect {}", built_in_dialect));
+  }
+  Dialect dialect = load_dialect(task_specs_ / "dialects" / (spec.dialect + ".yml"));
+  if (spec.main.empty() && !dialect.official_only.empty()) {
+    throw invalid(
+        fmt::format("the dialect {} needs its eval script, in config.main", dialect.name));
+  }
+  // Without its eval script, a task need not have the `utils` that the script flushes with.
+  if (spec.main.empty()) dialect.flush.function.clear();
+  return dialect;
+}
+
 void Catalog::recognise(Board& board) const {
-  const auto script = std::ranges::find(board.spec.files, board.spec.main, &TaskFile::name);
-  if (script->source.empty()) return;
-  const std::string script_digest = text_digest(script->source);
+  const fs::path& script = board.spec.find_file(board.spec.main)->source;
+  if (script.empty()) return;
+  const std::string script_digest = text_digest(script);
   for (const fs::path& file : sorted_entries(task_specs_ / "dialects")) {
-    if (Dialect dialect = load_dialect(file); dialect.script_digest == script_digest) {
-      board.dialect = std::move(dialect);
+    if (Yaml::load(file).at("script_digest").text() == script_digest) {
+      board.dialect = load_dialect(file);
     }
   }
-  if (!board.dialect) return;
+  if (!board.dialect || board.dialect->name != built_in_dialect) return;
 
   const std::string files_digest = upstream_digest(board.spec);
   for (const Listing& listing : built_in_) {
@@ -130,6 +152,24 @@ void Catalog::recognise(Board& board) const {
       board.spec.built_in = ours.built_in;
       return;
     }
+  }
+}
+
+void Catalog::note_changes(Board& board) const {
+  const auto listing = std::ranges::find(built_in_, board.name, &Listing::name);
+  if (listing == built_in_.end()) return;
+  const TaskSpec ours = load_task_spec(listing->task);
+  const auto rules_of = [](const TaskSpec& spec) {
+    return std::tie(spec.ranking, spec.seed, spec.test_timeout, spec.benchmark_timeout,
+                    spec.ranked_timeout);
+  };
+  const TaskSpec& theirs = board.spec;
+  if (!theirs.built_in) {
+    board.changed_parts = "Python files";
+  } else if (theirs.tests != ours.tests || theirs.benchmarks != ours.benchmarks) {
+    board.changed_parts = "cases";
+  } else if (rules_of(theirs) != rules_of(ours)) {
+    board.changed_parts = "ranking or timeouts";
   }
 }
 

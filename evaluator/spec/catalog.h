@@ -11,12 +11,21 @@ namespace kettle {
 
 struct Board {
   std::string name;
-  /// Has `built_in` if the native engine can run it, and `files` if the official one can.
   TaskSpec spec;
   /// Unset where Kettle does not recognise the eval script.
   std::optional<Dialect> dialect;
+  /// What a checkout has changed of a built-in board: "Python files". Empty for nothing.
+  std::string changed_parts;
 
-  bool runs_natively() const { return spec.built_in && dialect; }
+  /// Why only the task's eval script can run it. Empty if Kettle's harness can.
+  std::string why_official() const;
+  bool runs_natively() const { return why_official().empty(); }
+
+  /// Whether Kettle's harness runs it with the task's own `reference.py`, and so in Python.
+  bool has_own_reference() const { return runs_natively() && !spec.built_in; }
+
+  bool uses_graphs() const { return dialect && dialect->clock == Dialect::Clock::Graph; }
+  CaseRules case_rules() const { return dialect ? dialect->cases : CaseRules(); }
 };
 
 /// Finds boards among Kettle's own specs and in a checkout of gpu-mode/reference-kernels.
@@ -44,9 +53,11 @@ class Catalog {
   };
 
   void list_checkout(const fs::path& problems);
+  Dialect named_dialect(const TaskSpec& spec) const;
 
   /// Ties an upstream task to Kettle's dialect and reference, if its files are the known ones.
   void recognise(Board& board) const;
+  void note_changes(Board& board) const;
 
   fs::path task_specs_;
   std::vector<Listing> built_in_;

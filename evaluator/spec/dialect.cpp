@@ -1,47 +1,168 @@
 #include "spec/dialect.h"
 
+#include <algorithm>
+#include <span>
+
+#include <fmt/ranges.h>
+
 #include "spec/yaml.h"
 
 namespace kettle {
 namespace {
 
-int whole_number(const Yaml& value, int least) {
-  if (value.integer() < least || value.integer() > INT32_MAX) {
-    throw value.error(fmt::format("expected a number from {} to {}", least, INT32_MAX));
+/// Reads the keys that a map has, and leaves the other fields as the dialect inherited them.
+class Section {
+ public:
+  explicit Section(const Yaml* map) : map_(map) {}
+
+  Section operator[](const char* key) const { return Section(find(key)); }
+  const Yaml* find(const char* key) const { return map_ ? map_->find(key) : nullptr; }
+
+  void read(const char* key, bool& field) const {
+    if (const Yaml* value = find(key)) field = value->boolean();
   }
-  return static_cast<int>(value.integer());
+
+  void read(const char* key, double& field) const {
+    if (const Yaml* value = find(key)) field = value->positive_number();
+  }
+
+  void read(const char* key, std::string& field) const {
+    if (const Yaml* value = find(key)) field = value->text();
+  }
+
+  void read(const char* key, std::vector<std::string>& field) const {
+    if (find(key)) field = map_->texts_at(key);
+  }
+
+  void read(const char* key, int& field, int least = 0) const {
+    const Yaml* value = find(key);
+    if (!value) return;
+    if (value->integer() < least || value->integer() > INT32_MAX) {
+      throw value->error(fmt::format("expected a number from {} to {}", least, INT32_MAX));
+    }
+    field = static_cast<int>(value->integer());
+  }
+
+  void read_mib(const char* key, std::int64_t& bytes) const {
+    auto mib = static_cast<int>(bytes >> 20);
+    read(key, mib);
+    bytes = std::int64_t{mib} << 20;
+  }
+
+  /// `names` are in the order of the enum's values.
+  template <typename Enum>
+  void choose(const char* key, Enum& field, std::initializer_list<std::string_view> names) const {
+    const Yaml* value = find(key);
+    if (!value) return;
+    const auto* name = std::ranges::find(names, value->text());
+    if (name == names.end()) throw value->error(fmt::format("expected {}", fmt::join(names, ", ")));
+    field = static_cast<Enum>(name - names.begin());
+  }
+
+ private:
+  const Yaml* map_;
+};
+
+void read_schedule(const Section& section, Schedule& schedule) {
+  section.read("max_samples", schedule.max_samples, 2);
+  section.read("budget_seconds", schedule.budget_seconds);
+  section.read("graph_seconds", schedule.graph_seconds);
 }
 
-Schedule read_schedule(const Yaml& schedule) {
-  return {.max_samples = whole_number(schedule.at("max_samples"), 2),
-          .budget_seconds = schedule.at("budget_seconds").positive_number()};
+void read_protocol(const Section& section, TimedProtocol& protocol) {
+  read_schedule(section["warm_up"], protocol.warm_up);
+  section.read("spin_seconds", protocol.spin_seconds);
+  section.read("warms_up_every_case", protocol.warms_up_every_case);
+  read_schedule(section["timed"], protocol.timed);
+  section.choose("recheck", protocol.recheck,
+                 {"none", "new_inputs", "last_output", "every_output"});
+  section.read("seed_step", protocol.seed_step);
+  section.read("only_last_case", protocol.only_last_case);
+  section.read("stop_at_failure", protocol.stop_at_failure);
+  section.read("logs_case_at_end", protocol.logs_case_at_end);
+  section.read("failure_exit_code", protocol.failure_exit_code);
 }
 
-TimedProtocol read_protocol(const Yaml& protocol) {
-  const Yaml* seed_step = protocol.find("seed_step");
-  return {.warm_up = read_schedule(protocol.at("warm_up")),
-          .timed = read_schedule(protocol.at("timed")),
-          .recheck = protocol.at("recheck").boolean(),
-          .seed_step = seed_step ? whole_number(*seed_step, 0) : 0,
-          .stop_at_failure = protocol.at("stop_at_failure").boolean(),
-          .logs_case_at_end = protocol.at("logs_case_at_end").boolean(),
-          .failure_exit_code = whole_number(protocol.at("failure_exit_code"), 0)};
+void read_stop_rule(const Section& section, StopRule& rule) {
+  section.read("min_samples", rule.min_samples, 2);
+  section.read("min_wall_seconds", rule.min_wall_seconds);
+  section.read("relative_error", rule.relative_error);
+  if (const Yaml* limit = section.find("wall_seconds")) {
+    rule.wall_seconds.reset();
+    if (limit->text() != "never") rule.wall_seconds = limit->positive_number();
+  }
+}
+
+void read_calling(const Section& root, Dialect& dialect) {
+  if (const Yaml* variables = root.find("environment")) {
+    for (const auto& [name, value] : variables->entries()) dialect.environment[name] = value.text();
+  }
+  root.read("imports_submission_first", dialect.imports_submission_first);
+  root.read("seeds_global_generators", dialect.seeds_global_generators);
+  root.choose("checker", dialect.checker, {"pair", "text", "either"});
+  root.read("caught_errors", dialect.caught_errors);
+
+  const Section cases = root["cases"];
+  cases.choose("words", dialect.cases.words, {"letters", "underscored", "identifiers"});
+  cases.read("booleans", dialect.cases.booleans);
+  cases.read("tuples", dialect.cases.tuples);
+  cases.read("mixes_secret_seed", dialect.cases.mixes_secret_seed);
+
+  const Section clone = root["clone"];
+  clone.choose("depth", dialect.clone.depth, {"none", "bare_tensor", "deep"});
+  clone.read("in_first_check", dialect.clone.in_first_check);
+  clone.read("test_parts", dialect.clone.test_parts);
+  clone.read("timed_parts", dialect.clone.timed_parts);
+}
+
+void read_timing(const Section& root, Dialect& dialect) {
+  root.choose("clock", dialect.clock, {"events", "host", "graph"});
+  root.choose("outputs_freed", dialect.outputs_freed,
+              {"after_sample", "before_sample", "when_replaced"});
+  root.read("times_without_autograd", dialect.times_without_autograd);
+  root.read("rest_seconds", dialect.rest_seconds);
+
+  root["flush"].read_mib("mib", dialect.flush.bytes);
+  root["flush"].read("function", dialect.flush.function);
+  if (dialect.flush.bytes == 0) dialect.flush.function.clear();
+
+  const Section batch = root["batch"];
+  batch.read("max_inputs", dialect.batch.max_inputs, 1);
+  batch.read_mib("matrices_mib", dialect.batch.matrices_bytes);
+  batch.read("first_seed_step", dialect.batch.first_seed_step);
+  batch.read("seed_step", dialect.batch.seed_step);
+
+  read_stop_rule(root["stop"], dialect.stop);
+  read_protocol(root["benchmark"], dialect.benchmark);
+  read_protocol(root["leaderboard"], dialect.leaderboard);
 }
 
 }  // namespace
 
+int Batch::size_for(const Arguments& arguments) const {
+  if (matrices_bytes == 0) return max_inputs;
+  const auto number = [&](const char* name) {
+    return static_cast<double>(find_integer(arguments, name).value_or(1));
+  };
+  const double bytes = number("batch") * number("n") * number("n") * sizeof(float);
+  if (bytes <= 0) return 1;
+  const double fitting = static_cast<double>(matrices_bytes) / bytes;
+  return static_cast<int>(std::clamp<double>(fitting, 1, max_inputs));
+}
+
 Dialect load_dialect(const fs::path& file) {
   const Yaml root = Yaml::load(file);
   require_format(root.at("format"), 1);
-  const Yaml& stop = root.at("stop");
-  return {.name = file.stem(),
-          .script_digest = root.at("script_digest").text(),
-          .flush_bytes = std::int64_t{whole_number(root.at("flush_mib"), 0)} << 20,
-          .stop = {.min_samples = whole_number(stop.at("min_samples"), 2),
-                   .relative_error = stop.at("relative_error").positive_number(),
-                   .wall_seconds = stop.at("wall_seconds").positive_number()},
-          .benchmark = read_protocol(root.at("benchmark")),
-          .leaderboard = read_protocol(root.at("leaderboard"))};
+  const Yaml* like = root.find("like");
+  Dialect dialect = like ? load_dialect(file.parent_path() / (like->text() + ".yml")) : Dialect();
+  dialect.name = file.stem();
+  dialect.script_digest = root.at("script_digest").text();
+
+  const Section section(&root);
+  section.read("official_only", dialect.official_only);
+  read_calling(section, dialect);
+  read_timing(section, dialect);
+  return dialect;
 }
 
 }  // namespace kettle

@@ -40,9 +40,14 @@ struct Job {
   std::vector<std::string> cases;
   std::optional<std::int64_t> secret_seed;
   Dialect dialect;
+  /// Names a built-in reference. If that is empty, the task's own files are in the folder.
   std::string reference;
+  std::string task_folder;
+  /// Empty for the first of `cases`.
+  std::string warm_up_case;
   bool on_gpu = false;
 
+  bool is_library = false;
   /// A shared library, or the name that a Python submission goes by in tracebacks.
   std::string file;
   /// A Python submission's text, so that a save during a run cannot change later phases.
@@ -57,6 +62,10 @@ struct Job {
   std::string timed_case;
   SeedSearch seeds;
   std::string output_folder;
+
+  Arguments arguments_of(const std::string& line) const {
+    return case_arguments(line, dialect.cases, secret_seed);
+  }
 };
 
 inline constexpr const char* trace_file_name = "trace.json";
@@ -69,6 +78,7 @@ struct Turn {
 
 /// What a warm worker runs once while it waits, so that the first real case finds it all loaded.
 struct Rehearsal {
+  /// Empty for a task with its own, which only a job may import.
   std::string reference;
   std::string case_line;
   /// How many workers the command expects to take.

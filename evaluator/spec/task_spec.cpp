@@ -51,9 +51,13 @@ void read_harness_files(const Yaml& root, TaskSpec& spec) {
   if (std::ranges::find(spec.files, fs::path(), &TaskFile::source) == spec.files.end()) {
     throw files.error("no file has the source @SUBMISSION@");
   }
+  if (!spec.dialect.empty() && !spec.built_in && !spec.find_file(reference_file_name)) {
+    throw files.error(fmt::format("no file is named {}", reference_file_name));
+  }
+  if (!spec.dialect.empty() && !root.find("config")) return;
   const Yaml& main = root.at("config").at("main");
   spec.main = fs::path(main.text()).lexically_normal();
-  if (std::ranges::find(spec.files, spec.main, &TaskFile::name) == spec.files.end()) {
+  if (!spec.find_file(spec.main)) {
     throw main.error(fmt::format("'{}' is not one of the files", main.text()));
   }
 }
@@ -62,8 +66,6 @@ BuiltIn read_built_in(const Yaml& section) {
   const Yaml* digest = section.find("upstream_digest");
   const Yaml* nanoseconds = section.find("cpu_nanoseconds");
   return {.reference = section.at("reference").text(),
-          .dialect = section.at("dialect").text(),
-          .dialect_line = section.at("dialect").line(),
           .upstream_digest = digest ? digest->text() : "",
           .size_factors = section.texts_at("size_factors"),
           .cpu_nanoseconds = nanoseconds ? nanoseconds->positive_number() : 0};
@@ -71,9 +73,26 @@ BuiltIn read_built_in(const Yaml& section) {
 
 }  // namespace
 
+const TaskFile* TaskSpec::find_file(std::string_view file_name) const {
+  const auto file = std::ranges::find(files, file_name, &TaskFile::name);
+  return file == files.end() ? nullptr : &*file;
+}
+
 double TaskSpec::timeout(Phase phase) const {
   if (phase == Phase::Test) return test_timeout;
   return phase == Phase::Benchmark ? benchmark_timeout : ranked_timeout;
+}
+
+void TaskSpec::for_each_case(const std::function<void(const std::string& line)>& visit) const {
+  for (const auto* list : {&tests, &benchmarks}) {
+    for (const CaseLine& entry : *list) {
+      try {
+        visit(entry.text);
+      } catch (const UserError& error) {
+        throw UserError(error.code(), "{}:{}: {}", path.string(), entry.line, error.what());
+      }
+    }
+  }
 }
 
 std::vector<std::string> TaskSpec::cases(Phase phase, bool all_cases) const {
@@ -98,7 +117,9 @@ TaskSpec load_task_spec(const fs::path& path) {
   if (const Yaml* section = root.find("kettle")) {
     require_format(section->at("format"), 1);
     spec.name = section->at("name").text();
-    spec.built_in = read_built_in(*section);
+    spec.dialect = section->at("dialect").text();
+    spec.dialect_line = section->at("dialect").line();
+    if (section->find("reference")) spec.built_in = read_built_in(*section);
   }
   spec.tests = read_cases(root.at("tests"));
   spec.benchmarks = read_cases(root.at("benchmarks"));
@@ -113,6 +134,9 @@ TaskSpec load_task_spec(const fs::path& path) {
     if (const Yaml* value = root.find(key)) *timeout = value->positive_number();
   }
   if (!spec.built_in || root.find("files")) read_harness_files(root, spec);
+  if (const Yaml* templates = root.find("templates"); templates && templates->find("Python")) {
+    spec.starter = spec.path.parent_path() / templates->at("Python").text();
+  }
   return spec;
 }
 

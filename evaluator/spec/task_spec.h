@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,8 @@
 #include "support/files.h"
 
 namespace kettle {
+
+inline constexpr const char* reference_file_name = "reference.py";
 
 /// A file that the server puts into a run's work folder.
 struct TaskFile {
@@ -22,13 +25,13 @@ struct TaskFile {
 struct CaseLine {
   std::string text;
   int line = 0;
+
+  bool operator==(const CaseLine& other) const { return text == other.text; }
 };
 
-/// The `kettle:` section, which ties a spec to a reference that is built into Kettle.
+/// What ties a spec to a reference that is built into Kettle.
 struct BuiltIn {
   std::string reference;
-  std::string dialect;
-  int dialect_line = 0;
   /// The digest of the upstream Python files whose behaviour that reference reproduces.
   std::string upstream_digest;
   /// The case parameters whose product is a case's size, and what one unit of it takes to
@@ -40,8 +43,10 @@ struct BuiltIn {
 /// A `task.yml`, upstream's or Kettle's.
 struct TaskSpec {
   fs::path path;
-  /// Only Kettle's own specs name their board.
+  /// From the `kettle:` section. Upstream's specs name neither.
   std::string name;
+  std::string dialect;
+  int dialect_line = 0;
   std::string description;
   std::vector<std::string> gpus;
   std::vector<CaseLine> tests;
@@ -54,11 +59,17 @@ struct TaskSpec {
   std::optional<std::int64_t> seed;
   bool multi_gpu = false;
   std::vector<TaskFile> files;
-  /// The eval script among `files`.
+  /// The eval script among `files`. Empty if there is none.
   std::string main;
+  /// The Python submission that the board offers as a start. Empty if there is none.
+  fs::path starter;
   std::optional<BuiltIn> built_in;
 
+  const TaskFile* find_file(std::string_view file_name) const;
   double timeout(Phase phase) const;
+
+  /// Visits each test and benchmark. A `UserError` from that is given the case's place in the file.
+  void for_each_case(const std::function<void(const std::string& line)>& visit) const;
 
   /// The case lines that the server runs in `phase`, or with `all_cases` every one listed.
   std::vector<std::string> cases(Phase phase, bool all_cases = false) const;

@@ -38,6 +38,9 @@ std::string nearest_name(std::string_view name, std::span<const std::string> can
 /// "1 element", "2 elements".
 std::string counted(std::int64_t count, std::string_view noun);
 
+/// "256 MiB" or "62.5 GiB".
+std::string binary_size(std::int64_t bytes);
+
 /// "0.042%", "4.2%" or "420%".
 std::string percent(double share);
 

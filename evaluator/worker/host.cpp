@@ -2,6 +2,7 @@
 
 #include <c10/util/Exception.h>
 
+#include "harness/own_task.h"
 #include "process/keeper.h"
 #include "support/text.h"
 #include "worker/server.h"
@@ -17,6 +18,10 @@ record::Done from_torch(ExitCode code, std::string_view python_type, const c10::
 }
 
 }  // namespace
+
+std::unique_ptr<OwnTask> Host::make_own_task(const Job& /*job*/) {
+  throw std::logic_error("a task's own reference needs the Python host");
+}
 
 void run_host(Host& host, const std::vector<std::string>& arguments) {
   if (arguments.empty()) run_cold_worker(host);

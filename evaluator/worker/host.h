@@ -11,6 +11,7 @@
 
 namespace kettle {
 
+class OwnTask;
 class Submission;
 class Timer;
 
@@ -19,8 +20,9 @@ class Host {
  public:
   virtual ~Host() = default;
 
-  /// Called once this process has the job's environment and folder.
+  // One of these is called, once this process has the job's environment and folder.
   virtual std::unique_ptr<Submission> make_submission(const Job& job) = 0;
+  virtual std::unique_ptr<OwnTask> make_own_task(const Job& job);
 
   virtual std::unique_ptr<Timer> make_gpu_timer() = 0;
 

@@ -9,6 +9,7 @@
 
 #include "harness/torch_timer.h"
 #include "worker/host.h"
+#include "worker/python_task.h"
 #include "worker/worker.h"
 
 namespace kettle {
@@ -23,6 +24,11 @@ Output to_output(const py::handle& object) {
   return other;
 }
 
+void start_device(const py::object& glue, bool on_gpu) {
+  if (on_gpu) start_cuda();
+  glue.attr("start_device")();
+}
+
 namespace {
 
 class PythonSubmission final : public Submission {
@@ -32,8 +38,7 @@ class PythonSubmission final : public Submission {
   void load() override {
     const py::gil_scoped_acquire gil;
     kernel_ = glue_.attr("load_submission")();
-    if (on_gpu_) start_cuda();
-    glue_.attr("start_device")();
+    start_device(glue_, on_gpu_);
   }
 
   double cold_build_seconds() override {
@@ -111,12 +116,15 @@ class PythonHost final : public Host {
 
   std::unique_ptr<Submission> make_submission(const Job& job) override {
     const py::gil_scoped_acquire gil;
-    const py::dict environment;
-    for (const auto& [name, value] : current_environment()) {
-      environment[py::bytes(name)] = py::bytes(value);
-    }
-    glue_.attr("begin_job")(py::bytes(job.file), job.source, job.reference, environment);
+    begin(job);
     return std::make_unique<PythonSubmission>(glue_, job.on_gpu);
+  }
+
+  std::unique_ptr<OwnTask> make_own_task(const Job& job) override {
+    const py::gil_scoped_acquire gil;
+    begin(job);
+    is_library_ = job.is_library;
+    return make_python_task(job, glue_);
   }
 
   std::unique_ptr<Timer> make_gpu_timer() override {
@@ -135,9 +143,9 @@ class PythonHost final : public Host {
       throw;
     } catch (const py::error_already_set& error) {
       const py::object trace = error.trace() ? error.trace() : py::none();
-      const auto [needs_gpu, message] =
-          glue_.attr("explain")(error.value(), trace).cast<std::pair<bool, std::string>>();
-      return {needs_gpu ? ExitCode::NotRun : ExitCode::Error, message};
+      const auto [code, message] = glue_.attr("explain")(error.value(), trace, is_library_)
+                                       .cast<std::pair<int, std::string>>();
+      return {static_cast<ExitCode>(code), message};
     } catch (...) {
       // On the board this would be a Python exception, and so the last thing on stderr.
       record::Done done = explain_native_exception(ExitCode::Error);
@@ -165,7 +173,16 @@ class PythonHost final : public Host {
   }
 
  private:
+  void begin(const Job& job) {
+    const py::dict environment;
+    for (const auto& [name, value] : current_environment()) {
+      environment[py::bytes(name)] = py::bytes(value);
+    }
+    glue_.attr("begin_job")(py::bytes(job.file), job.source, job.reference, environment);
+  }
+
   py::object glue_;
+  bool is_library_ = false;
 };
 
 }  // namespace

@@ -11,6 +11,8 @@ namespace kettle {
 
 Output to_output(const pybind11::handle& object);
 
+void start_device(const pybind11::object& glue, bool on_gpu);
+
 /// Runs the worker inside this interpreter. `glue` is the module `kettle_host.glue`.
 [[noreturn]] void run_python_host(const pybind11::object& glue,
                                   const std::vector<std::string>& arguments);

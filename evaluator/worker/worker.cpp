@@ -44,6 +44,16 @@ void rehearse(const Task& task, const std::string& case_line, at::Device device)
   task.check(inputs, task.run_reference(inputs).to(inputs.back().dtype()));
 }
 
+void require_valid_cases(const Task& task, const std::vector<std::string>& lines) {
+  for (const std::string& line : lines) {
+    try {
+      task.validate(parse_case(line));
+    } catch (const UserError& error) {
+      throw UserError(error.code(), "invalid case '{}': {}", line, error.what());
+    }
+  }
+}
+
 Fd take_channel() {
   const Fd inherited(child_channel_fd);
   return Fd(fcntl(inherited.get(), F_DUPFD_CLOEXEC, lowest_channel_fd));
@@ -67,9 +77,11 @@ class Worker {
     if (on_gpu) start_cuda();
     host_.warm_up();
     try {
-      const Task& task = find_task(rehearsal.reference);
-      used_cublas_ = on_gpu && task.may_call_cublas;
-      rehearse(task, rehearsal.case_line, device_of(on_gpu));
+      if (!rehearsal.reference.empty()) {
+        const Task& task = find_task(rehearsal.reference);
+        used_cublas_ = on_gpu && task.may_call_cublas;
+        rehearse(task, rehearsal.case_line, device_of(on_gpu));
+      }
     } catch (const UserError&) {  // NOLINT(bugprone-empty-catch): the job will report it.
     }
     if (!on_gpu) return;
@@ -104,28 +116,37 @@ class Worker {
  private:
   void run_job() {
     adopt_callers_surroundings();
-    const Task& task = find_task(job_.reference);
-    for (const std::string& line : job_.cases) {
-      try {
-        task.validate(parse_case(line));
-      } catch (const UserError& error) {
-        throw UserError(error.code(), "invalid case '{}': {}", line, error.what());
-      }
-    }
-    const at::Device device = device_of(job_.on_gpu);
     if (!job_.on_gpu) pad_cpu_tensors();
-    submission_ = host_.make_submission(job_);
-    subject_.emplace(task, *submission_, device);
+    if (job_.reference.empty()) {
+      checked(chdir(job_.task_folder.c_str()), "cannot enter " + job_.task_folder);
+      own_task_ = host_.make_own_task(job_);
+      run_on(*own_task_, own_task_->submission(), [&] { return own_task_->make_subject(); });
+      return;
+    }
+    const Task& task = find_task(job_.reference);
+    require_valid_cases(task, job_.cases);
+    built_in_submission_ = host_.make_submission(job_);
+    run_on(task, *built_in_submission_, [&] {
+      return std::make_unique<TensorSubject>(task, *submission_, device_of(job_.on_gpu));
+    });
+  }
+
+  template <typename AnyTask>
+  void run_on(AnyTask& task, Submission& submission, const TurnTaker::MakeSubject& make_subject) {
+    const at::Device device = device_of(job_.on_gpu);
+    submission_ = &submission;
+    subject_ = make_subject();
     if (!timer_) timer_ = job_.on_gpu ? host_.make_gpu_timer() : make_timer(device);
     if (warm_) watch_.emplace(job_.source, used_cublas_);
     const RecordSink sink = [this](const Record& record) { report(record); };
     if (job_.purpose != Purpose::Verdict && job_.purpose != Purpose::TakeTurns) {
-      probe({task, *submission_, *timer_, device, sink});
+      probe({job_, submission, *subject_, *timer_, device, sink}, task);
       return;
     }
     run_phase(job_, *subject_, *timer_, sink);
-    TurnTaker turns(job_, task, *submission_, *timer_, device);
-    while (job_.purpose == Purpose::TakeTurns) report(turns.take(decode_turn(next_line())));
+    if (job_.purpose != Purpose::TakeTurns) return;
+    turns_.emplace(job_, make_subject, *timer_);
+    while (true) report(turns_->take(decode_turn(next_line())));
   }
 
   /// Exits if the supervisor has gone.
@@ -135,20 +156,20 @@ class Worker {
     return std::move(*line);
   }
 
-  void probe(const Probing& probing) {
+  template <typename AnyTask>
+  void probe(const Probing& probing, AnyTask& task) {
     report(record::Activity{"loading the submission"});
     submission_->load();
     report(record::Activity{});
-    const std::int64_t flush_bytes = job_.dialect.flush_bytes;
     if (job_.purpose == Purpose::Examine) {
-      examine_cases(probing, job_.cases);
+      examine_cases(probing, task);
     } else if (job_.purpose == Purpose::Trace) {
-      trace_calls(probing, job_.timed_case, flush_bytes, job_.output_folder);
+      trace_calls(probing);
     } else if (job_.purpose == Purpose::MarkOneCall) {
-      mark_one_call(probing, job_.timed_case, flush_bytes);
+      mark_one_call(probing);
     } else {
-      if (!job_.timed_case.empty()) measure_yardsticks(probing, job_.timed_case, flush_bytes);
-      try_seeds(probing, job_.cases, job_.seeds);
+      if (!job_.timed_case.empty()) measure_yardsticks(probing);
+      try_seeds(probing, task);
     }
   }
 
@@ -191,8 +212,12 @@ class Worker {
   std::optional<StartUpWatch> watch_;
 
   Job job_;
-  std::unique_ptr<Submission> submission_;
-  std::optional<TensorSubject> subject_;
+  std::unique_ptr<Submission> built_in_submission_;
+  std::unique_ptr<OwnTask> own_task_;
+  /// Belongs to one of those two.
+  Submission* submission_ = nullptr;
+  std::unique_ptr<Subject> subject_;
+  std::optional<TurnTaker> turns_;
   std::unique_ptr<Timer> timer_;
 };
 

@@ -72,7 +72,9 @@ class OfficialEngine(KettleTest):
     def test_it_runs_each_phase_as_the_server_does(self):
         run = self.evaluate("2 * n", "leaderboard")
         self.assertEqual((run.result["engine"], run.result["score_s"]), ("official", 4e-6))
-        self.assertIn("not built into Kettle: using the official engine", run.err)
+        self.assertIn(
+            "official engine for doubling: Kettle does not recognise its eval script", run.err
+        )
         self.assertEqual(run.flat("test")["test-count"], "2")
         self.assertEqual(
             run.flat("leaderboard"),

@@ -1,127 +1,205 @@
-#include "harness/loop.h"
+// The steps expected here are those of upstream's eval scripts. tools/benchmarks/schedules.py
+// compares many more with the scripts themselves, where there is a checkout.
 
-#include <algorithm>
-
+#include "harness/fake_board.h"
 #include "helpers.h"
 
 namespace kettle {
 namespace {
 
-/// A submission, task and device in one, which writes down what the loop asks of it.
-class Fake final : public Subject, public Timer {
- public:
-  std::string steps;
-  std::vector<std::int64_t> seeds;
-  std::vector<record::CaseEnded> ended;
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::StartsWith;
 
-  /// Samples alternate between these, and each takes `wall_per_sample` seconds.
-  std::pair<double, double> durations = {1000, 1000};
-  double wall_per_sample = 0;
-  std::int64_t failing_seed = -1;
-
-  void run(Phase phase, std::vector<std::string> cases, std::optional<std::int64_t> secret = {}) {
-    const Job job = {phase, std::move(cases), secret,
-                     load_dialect(task_specs_folder() / "dialects/pmpp2.yml")};
-    run_phase(job, *this, *this, [&](const Record& record) {
-      if (const auto* last = std::get_if<record::CaseEnded>(&record)) ended.push_back(*last);
-      if (std::holds_alternative<record::CaseStarted>(record)) steps += "| ";
-    });
-  }
-
-  void load_submission() override { steps += "load "; }
-  void generate(const Arguments& arguments) override {
-    seeds.push_back(std::get<std::int64_t>(arguments.at("seed")));
-    steps += "generate ";
-  }
-  void clone_inputs(CloneFor recipient) override {
-    steps += recipient == CloneFor::Checker ? "copy " : "clone ";
-  }
-  void call() override { steps += "call "; }
-  Verdict check(CheckMethod method) override {
-    steps += method == CheckMethod::Fastest ? "check " : "recheck ";
-    return {seeds.back() == failing_seed ? "wrong" : ""};
-  }
-  void drop_submission_inputs() override {}
-  void drop_output() override {}
-  void drop_everything() override {}
-
-  void synchronize() override { steps += "sync "; }
-  void flush_and_start(std::int64_t bytes) override {
-    steps += fmt::format("flush{} ", bytes >> 20);
-  }
-  double stop() override {
-    steps += "stop ";
-    std::swap(durations.first, durations.second);
-    wall_ += wall_per_sample;
-    return durations.second;
-  }
-  double wall_seconds() override { return wall_; }
-
- private:
-  double wall_ = 0;
-};
-
-constexpr const char* first_check = "generate copy call check ";
-constexpr const char* sample = "sync flush256 call stop ";
-
-std::string thrice(const std::string& text) {
-  return text + text + text;
+Dialect dialect(const std::string& name) {
+  return load_dialect(task_specs_folder() / "dialects" / (name + ".yml"));
 }
 
-std::size_t samples_taken(Phase phase, std::pair<double, double> durations, double wall = 0) {
-  Fake fake;
-  fake.durations = durations;
-  fake.wall_per_sample = wall;
-  fake.run(phase, {"seed: 1"});
-  return fake.ended.at(0).samples_ns.size();
+std::string steps_of(const std::string& name, Phase phase,
+                     std::vector<std::string> cases = {"seed: 5"},
+                     std::optional<std::int64_t> secret_seed = {}) {
+  FakeBoard board;
+  board.call_ns = {0.07e9};
+  board.run(dialect(name), phase, std::move(cases), secret_seed);
+  return board.steps;
+}
+
+std::string times(int count, const std::string& text) {
+  return count == 0 ? "" : text + times(count - 1, text);
+}
+
+/// `pattern` for each of `count` seeds.
+std::string each(const char* pattern, int first_seed, int step, int count) {
+  std::string text;
+  for (int i = 0; i < count; ++i)
+    text += fmt::format(fmt::runtime(pattern), first_seed + (i * step));
+  return text;
+}
+
+std::size_t samples_taken(const std::string& name, Phase phase, std::vector<double> call_ns,
+                          double check_seconds = 0) {
+  FakeBoard board;
+  board.call_ns = std::move(call_ns);
+  board.check_seconds = check_seconds;
+  board.run(dialect(name), phase, {"batch: 64; n: 2048; seed: 1"});
+  return board.ended.at(0).samples_ns.size();
+}
+
+FakeBoard failing_on(std::int64_t seed, std::size_t right_calls = 0) {
+  FakeBoard board;
+  board.call_ns = {1e9};
+  board.failing_seed = seed;
+  board.right_calls = right_calls;
+  return board;
 }
 
 TEST(Loop, TestsRunOnACloneAndGoOnAfterAFailure) {
-  Fake fake;
-  fake.failing_seed = 1;
-  fake.run(Phase::Test, {"seed: 1", "seed: 2"});
-  EXPECT_EQ(fake.steps,
-            "| load generate sync clone call sync check | generate sync clone call sync check ");
-  EXPECT_FALSE(fake.ended.at(0).verdict.passed());
-  EXPECT_TRUE(fake.ended.at(1).verdict.passed());
+  FakeBoard board = failing_on(1);
+  board.run(dialect("pmpp2"), Phase::Test, {"seed: 1", "seed: 2"});
+  EXPECT_EQ(board.steps, each("| generate{0} sync call{0}' sync check{0} ", 1, 1, 2));
+  EXPECT_FALSE(board.ended.at(0).verdict.passed());
+  EXPECT_TRUE(board.ended.at(1).verdict.passed());
+}
+
+TEST(Loop, SomeScriptsCloneNothingOrOnlyParts) {
+  EXPECT_EQ(steps_of("pmpp1", Phase::Test), "| generate5 sync call5 sync check5 ");
+  EXPECT_EQ(steps_of("amd26moe", Phase::Test), "| generate5 sync call5 sync check5 ");
+  EXPECT_EQ(steps_of("mla", Phase::Test), "| generate5 sync call5 sync check5' ");
 }
 
 TEST(Loop, ABenchmarkWarmsUpAndChecksOnce) {
-  Fake fake;
-  fake.run(Phase::Benchmark, {"seed: 1"});
-  const std::string pass = first_check + thrice(sample);
-  EXPECT_EQ(fake.steps, "load " + pass + "| " + pass);
+  const std::string pass =
+      "generate5 call5 check5' " + times(3, "sync flush start call5 stop sync ");
+  EXPECT_EQ(steps_of("pmpp2", Phase::Benchmark), pass + "| " + pass);
+  EXPECT_EQ(steps_of("amd26", Phase::Benchmark), pass + "| " + pass);
 }
 
 TEST(Loop, ARankedRunRegeneratesAndRechecksEachSample) {
-  Fake fake;
-  fake.run(Phase::Leaderboard, {"seed: 5"}, 7);
-  EXPECT_THAT(fake.steps,
-              testing::EndsWith(fmt::format(
-                  "| {}{}", first_check, thrice(fmt::format("generate copy {}recheck ", sample)))));
-  EXPECT_THAT(fake.seeds, testing::ElementsAre(83, 83, 96, 109, 122));
+  const auto ends_with = [](const char* first_check, const char* sample) {
+    return EndsWith(first_check + each(sample, 96, 13, 3));
+  };
+  const auto ranked = [](const char* name) {
+    return steps_of(name, Phase::Leaderboard, {"seed: 5"}, 7);
+  };
+  constexpr const char* first = "| generate83 call83 check83' ";
+  constexpr const char* flushed = "generate{0} sync flush start call{0} stop sync check{0}' ";
+  EXPECT_THAT(ranked("pmpp2"), ends_with(first, flushed));
+  EXPECT_THAT(ranked("amd26"), ends_with(first, flushed));
+  EXPECT_THAT(ranked("nv1"), ends_with("| generate83 call83' check83' ", flushed));
+  EXPECT_THAT(ranked("trimul"),
+              ends_with(first, "generate{0} sync start call{0} stop sync check{0}' "));
+  EXPECT_THAT(ranked("amd25"), ends_with(first, "generate{0} sync call{0} sync check{0}' "));
+  EXPECT_THAT(ranked("amd26moe"),
+              ends_with("| generate83 call83 check83 ",
+                        "generate{0} sync flush start call{0} stop sync check{0} "));
+}
+
+TEST(Loop, TheOldestScriptsSpinAndNeverChangeASeed) {
+  const std::string spin = "generate5 " + times(3, "call5 sync ");
+  EXPECT_EQ(steps_of("pmpp1", Phase::Leaderboard, {"seed: 5"}, 7),
+            spin + "| generate5 call5 check5 " + times(3, "generate5 sync call5 sync check5 "));
+  EXPECT_EQ(steps_of("mla", Phase::Leaderboard, {"seed: 5"}, 7),
+            spin + "| generate5 call5 check5' " + times(3, "generate5 sync call5 sync check5' "));
+}
+
+TEST(Loop, ABatchIsMadeOnceAndTimedAsOneSample) {
+  const auto ranked_pass = [](int first_seed, int count) {
+    const auto all = [&](const char* step) { return each(step, first_seed, 42, count); };
+    return EndsWith(
+        "| " + all("generate{} ") + all("call{}' ") + all("check{}' ") +
+        times(3, "sync flush start " + all("call{} ") + "stop sync " + all("check{}' ")));
+  };
+  const std::string matrices = "batch: 5; n: 1024; seed: 5";
+  EXPECT_THAT(steps_of("nv50", Phase::Leaderboard), ranked_pass(47, 50));
+  EXPECT_THAT(steps_of("nv15", Phase::Leaderboard), ranked_pass(47, 15));
+  EXPECT_THAT(steps_of("qr", Phase::Leaderboard), ranked_pass(47, 50));
+  EXPECT_THAT(steps_of("eigh", Phase::Benchmark, {matrices}), ranked_pass(47, 12));
+  EXPECT_THAT(steps_of("chol", Phase::Benchmark, {matrices}), ranked_pass(5, 12));
+
+  FakeBoard board;
+  board.run(dialect("nv50"), Phase::Benchmark, {"seed: 5"});
+  EXPECT_EQ(board.ended.at(0).samples_ns.at(0), 1000);
+}
+
+TEST(Loop, SomeRankedRunsWarmUpOnEveryCase) {
+  const auto warms_up_on_second = [](const char* name, const char* step) {
+    const std::string steps = steps_of(name, Phase::Leaderboard, {"seed: 5", "seed: 9000"});
+    return steps.find(step) < steps.find('|');
+  };
+  for (const char* name : {"nv50", "nv15", "qr", "eigh"}) {
+    EXPECT_TRUE(warms_up_on_second(name, "generate9042")) << name;
+  }
+  for (const char* name : {"nv1", "chol"})
+    EXPECT_FALSE(warms_up_on_second(name, "generate9000")) << name;
+}
+
+TEST(Loop, OnlyTheLastOfABatchCanFailARecheckOnNvidiasBoards) {
+  const auto passes = [](const char* name, std::int64_t seed) {
+    FakeBoard board = failing_on(seed, /*right_calls=*/250);  // The warm-up, and the first check.
+    board.run(dialect(name), Phase::Leaderboard, {"seed: 0"});
+    EXPECT_EQ(board.ended.at(0).seed_step, board.ended.at(0).verdict.passed() ? 0 : seed);
+    return board.ended.at(0).verdict.passed();
+  };
+  EXPECT_TRUE(passes("nv50", 84));
+  EXPECT_FALSE(passes("nv50", 2100));
+  EXPECT_FALSE(passes("qr", 84));
+}
+
+TEST(Loop, HelionChecksAGraphAndTimesAnother) {
+  const std::string test = "generate5 call5' sync capture call5' end replay sync check5' ";
+  EXPECT_EQ(steps_of("helion", Phase::Test), "| " + test);
+
+  const std::string steps = steps_of("helion", Phase::Leaderboard);
+  const std::string pair = "flush call135 ";
+  EXPECT_THAT(steps, StartsWith(test + "generate5 flush call5 start"));
+  EXPECT_THAT(steps,
+              EndsWith("| rest10 " + test + each("generate{0} replay sync check{0}' ", 18, 13, 10) +
+                       "generate135 " + pair + "start " + times(5, pair) + "stop sync capture " +
+                       times(2, pair) + "end sync capture flush flush end sync " +
+                       times(20, "start replay stop sync ")));
+
+  FakeBoard board;
+  board.run(dialect("helion"), Phase::Benchmark, {"seed: 5"});
+  EXPECT_THAT(board.ended.at(0).samples_ns, testing::Each(1000));
+  EXPECT_THAT(board.steps, HasSubstr("capture " + times(990, "flush ") + "end"));
 }
 
 TEST(Loop, OnlyARankedRunStopsAtAFailure) {
-  Fake benchmark;
-  benchmark.failing_seed = 1;
-  benchmark.run(Phase::Benchmark, {"seed: 1", "seed: 2"});
+  FakeBoard benchmark = failing_on(1);
+  benchmark.run(dialect("pmpp2"), Phase::Benchmark, {"seed: 1", "seed: 2"});
   EXPECT_EQ(benchmark.ended.size(), 2U);
 
-  Fake ranked;
-  ranked.failing_seed = 27;
-  ranked.run(Phase::Leaderboard, {"seed: 1", "seed: 2"});
+  FakeBoard ranked = failing_on(27);
+  ranked.run(dialect("pmpp2"), Phase::Leaderboard, {"seed: 1", "seed: 2"});
   ASSERT_EQ(ranked.ended.size(), 1U);
   EXPECT_EQ(ranked.ended[0].verdict.error, "wrong");
+  EXPECT_EQ(ranked.ended[0].seed_step, 26);
 }
 
 TEST(Loop, StopsAtWhicheverLimitComesFirst) {
-  EXPECT_EQ(samples_taken(Phase::Benchmark, {1000, 2000}), 100U);
-  EXPECT_EQ(samples_taken(Phase::Benchmark, {1000, 1010}), 26U);    // 0.1% error.
-  EXPECT_EQ(samples_taken(Phase::Benchmark, {1e9, 2.1e9}), 7U);     // More than 10 s in all.
-  EXPECT_EQ(samples_taken(Phase::Leaderboard, {1e9, 2.1e9}), 20U);  // More than 30 s.
-  EXPECT_EQ(samples_taken(Phase::Leaderboard, {1000, 2000}, 10), 13U);
-  EXPECT_EQ(samples_taken(Phase::Benchmark, {1e12, 2e12}), 3U);
+  EXPECT_EQ(samples_taken("pmpp2", Phase::Benchmark, {1000, 1010}), 26U);        // 0.1% error.
+  EXPECT_EQ(samples_taken("pmpp1", Phase::Benchmark, {1e6, 1.01e6}), 3U);        // 1% error.
+  EXPECT_EQ(samples_taken("pmpp2", Phase::Leaderboard, {1e9, 2.1e9}), 20U);      // More than 30 s.
+  EXPECT_EQ(samples_taken("pmpp2", Phase::Leaderboard, {1000, 2000}, 9.9), 13U);  // Two minutes.
+  EXPECT_EQ(samples_taken("pmpp1", Phase::Leaderboard, {1e6, 2e6}, 10), 100U);   // No such limit.
+  EXPECT_EQ(samples_taken("pmpp2", Phase::Benchmark, {1e12, 2e12}), 3U);
+  EXPECT_EQ(samples_taken("nv1", Phase::Benchmark, {0.9e6}), 100U);  // At least 0.1 s.
+}
+
+TEST(Loop, EachDialectHasItsOwnMostSamples) {
+  const std::map<std::string, std::pair<std::size_t, std::size_t>> most = {
+      {"pmpp1", {100, 100}},     {"mla", {100, 100}},   {"amd25", {100, 100}},
+      {"trimul", {100, 100}},    {"pmpp2", {100, 100}}, {"amd26", {1000, 100}},
+      {"amd26moe", {1000, 100}}, {"nv1", {200, 1000}},  {"nv50", {200, 1000}},
+      {"nv15", {100, 100}},      {"qr", {200, 1000}},   {"eigh", {200, 1000}},
+      {"chol", {200, 1000}},     {"helion", {10, 10}}};
+  std::vector<double> erratic(101, 1e4);
+  erratic[0] = 1e7;
+  for (std::size_t i = 1; i < erratic.size(); i += 2) erratic[i] = 1e5;
+  for (const auto& [name, counts] : most) {
+    EXPECT_EQ(samples_taken(name, Phase::Benchmark, erratic), counts.first) << name;
+    EXPECT_EQ(samples_taken(name, Phase::Leaderboard, erratic), counts.second) << name;
+  }
 }
 
 }  // namespace

@@ -64,10 +64,38 @@ TEST(Case, AcceptsExactlyTheGrammar) {
 TEST(Case, MixesSecretSeeds) {
   EXPECT_EQ(mix_seed(5, 7), 83);
   EXPECT_EQ(mix_seed(4242, 123456789), 7621313149526238);
-  EXPECT_EQ(case_arguments("seed: 5", 0), (Arguments{{"seed", 20}}));
-  EXPECT_EQ(case_arguments("seed: 5", std::nullopt), (Arguments{{"seed", 5}}));
-  EXPECT_EQ(case_arguments("size: 5", 7), (Arguments{{"size", 5}}));
+  EXPECT_EQ(case_arguments("seed: 5", {}, 0), (Arguments{{"seed", 20}}));
+  EXPECT_EQ(case_arguments("seed: 5", {}, std::nullopt), (Arguments{{"seed", 5}}));
+  EXPECT_EQ(case_arguments("size: 5", {}, 7), (Arguments{{"size", 5}}));
   EXPECT_THAT([] { mix_seed(INT64_MAX, 1); }, fails_with(ExitCode::BadSpec, "too large"));
+}
+
+TEST(Case, EachGrammarTakesItsOwnWords) {
+  using Words = CaseRules::Words;
+  const CaseRules identifiers = {.words = Words::Identifiers};
+  EXPECT_THAT([] { parse_case("a_b: 1"); }, fails_with(ExitCode::BadSpec, "a name of letters"));
+  EXPECT_THROW(parse_case("a1: 1", {.words = Words::Underscored}), UserError);
+  EXPECT_THROW(parse_case("a: 1x", identifiers), UserError);
+  EXPECT_EQ(parse_case("_a1: b_2", identifiers), (Arguments{{"_a1", "b_2"}}));
+}
+
+TEST(Case, OnlyLowerCaseBooleansAreConverted) {
+  EXPECT_EQ(parse_case("a: true; b: false; c: False", {.booleans = true}),
+            (Arguments{{"a", true}, {"b", false}, {"c", "False"}}));
+  EXPECT_EQ(parse_case("b: false"), (Arguments{{"b", "false"}}));
+}
+
+TEST(Case, ListsOfNumbersBecomeTuples) {
+  using Tuple = std::vector<std::int64_t>;
+  EXPECT_EQ(parse_case("m : [1, -2]; n: (3); k: [ ]; x: [1,]", {.tuples = true}),
+            (Arguments{{"m", Tuple{1, -2}}, {"n", Tuple{3}}, {"k", Tuple{}}, {"x", "[1,]"}}));
+  EXPECT_THROW(parse_case("m: [1, 2]"), UserError);
+  EXPECT_THROW(parse_case("m: [[1], [2]]", {.tuples = true}), UserError);
+}
+
+TEST(Seeds, TheOldestScriptsMixNone) {
+  EXPECT_EQ(case_as_run("seed: 5", {.mixes_secret_seed = false}, 7), "seed: 5");
+  EXPECT_EQ(case_as_run("m: [1, 2]; seed : 5", {.tuples = true}, 7, 42), "m: [1, 2]; seed: 125");
 }
 
 TEST(Job, CarriesAnyBytesOnOneLine) {

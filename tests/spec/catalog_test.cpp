@@ -68,15 +68,18 @@ TEST_F(CheckoutTest, KnownFilesRunNativelyWithTheCheckoutsCases) {
   EXPECT_EQ(Catalog(specs(), {}).load(task()).name, "sort_v2");
 }
 
-TEST_F(CheckoutTest, AChangedReferenceIsNotRunNatively) {
+TEST_F(CheckoutTest, AChangedReferenceRunsInPlaceOfTheBuiltInOne) {
+  EXPECT_FALSE(find().has_own_reference());
+  EXPECT_EQ(find().changed_parts, "cases");
   write_file(task() / "reference.py", "sort(descending=True)\n");
-  EXPECT_TRUE(find().dialect);
-  EXPECT_FALSE(find().runs_natively());
+  EXPECT_TRUE(find().has_own_reference());
+  EXPECT_EQ(find().changed_parts, "Python files");
 }
 
 TEST_F(CheckoutTest, AChangedScriptHasNoDialect) {
   write_file(task() / "eval.py", "evaluate(twice=True)\n");
   EXPECT_FALSE(find().dialect);
+  EXPECT_FALSE(find().runs_natively());
 }
 
 TEST_F(CheckoutTest, ACaseThatTheDialectCannotReadGetsItsLine) {

@@ -97,7 +97,7 @@ void add_all() {
   const Catalog catalog(specs, {});
   for (const std::string& name : catalog.names())
     add("generate/" + name, &generate, catalog.find(name).spec);
-  add("empty_sample", &empty_sample, load_dialect(specs / "dialects/pmpp2.yml").flush_bytes);
+  add("empty_sample", &empty_sample, load_dialect(specs / "dialects/pmpp2.yml").flush.bytes);
 }
 
 }  // namespace

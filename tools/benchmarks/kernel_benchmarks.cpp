@@ -75,7 +75,7 @@ class Bench {
         entry.case_line.empty() ? board.spec.benchmarks.back().text : entry.case_line;
     Submission* submission = entry.file.empty() ? nullptr : &prepare(entry.file);
     const bool is_checked = entry.name != "floor";
-    const std::int64_t flush_bytes = board.dialect->flush_bytes;
+    const std::int64_t flush_bytes = board.dialect->flush.bytes;
     benchmark::RegisterBenchmark((entry.board + "/" + entry.name).c_str(),
                                  [=, this, &task](benchmark::State& state) {
                                    const Inputs& inputs = inputs_of(task, line);

@@ -48,7 +48,8 @@ typedef struct {
 
 enum { KETTLE_TENSOR = 0, KETTLE_INTEGER = 1, KETTLE_REAL = 2 };
 
-/* One element of the tuple that a Python `custom_kernel` would get. `kind` says which field. */
+/* One element of the tuple that a Python `custom_kernel` would get. `kind` says which field.
+ * Nested tuples, lists and dicts give their values in order. A bool is an integer. */
 typedef struct {
   uint32_t size;
   int32_t kind;

@@ -1,7 +1,9 @@
-// Passes tensors between Python and the submission. Each is a run of 64-bit words: its address,
-// dtype code and bits, number of dimensions, shape and strides. Python builds those much faster
-// than it would the header's structs, and that time can count towards the score.
+// Passes arguments between Python and the submission, as runs of 64-bit words. A tensor's are its
+// address, dtype code and bits, number of dimensions, shape and strides. A number's are its own
+// bits, two zeros, and minus its kind. Python builds those much faster than it would the header's
+// structs, and that time can count towards the score.
 
+#include <cstring>
 #include <deque>
 #include <map>
 #include <string>
@@ -33,7 +35,7 @@ void set_error(KettleCall* /*call*/, const char* message) {
 
 const KettleTensor* allocate(KettleCall* /*call*/, KettleDType dtype, int32_t ndim,
                              const int64_t* shape) {
-  uint64_t bytes = dtype.bits / 8;
+  uint64_t bytes = dtype.bits * dtype.lanes / 8;
   for (int dim = 0; dim < ndim; ++dim) bytes *= shape[dim];
   void* memory = get_memory(-1, bytes);
   if (!memory) return nullptr;
@@ -71,6 +73,25 @@ int32_t return_tensor(KettleCall* call, const KettleTensor* view) {
   return status;
 }
 
+// Moves `words` on to the next.
+KettleArgument read_argument(const int64_t*& words) {
+  const int64_t* const head = words;
+  const auto ndim = static_cast<int32_t>(head[3]);
+  words += 4;
+  KettleArgument argument = {sizeof argument, ndim < 0 ? -ndim : KETTLE_TENSOR, {}, 0, 0};
+  if (argument.kind == KETTLE_INTEGER) argument.integer = head[0];
+  if (argument.kind == KETTLE_REAL) std::memcpy(&argument.real, head, sizeof argument.real);
+  if (argument.kind != KETTLE_TENSOR) return argument;
+
+  const auto bits = static_cast<uint8_t>(head[2]);
+  const auto lanes = static_cast<uint16_t>(bits < 8 ? 8 / bits : 1);  // torch packs them in bytes.
+  const KettleDType dtype = {static_cast<uint8_t>(head[1]), bits, lanes};
+  void* data = reinterpret_cast<void*>(head[0]);  // NOLINT(performance-no-int-to-ptr)
+  argument.tensor = {data, kettle_submission.device_type, 0, ndim, dtype, words, words + ndim, 0};
+  words += 2 * head[3];
+  return argument;
+}
+
 }  // namespace
 
 #pragma GCC visibility push(default)
@@ -85,22 +106,14 @@ const char* bridge_error() {
 }
 
 // Returns the results' words, valid until the next call, or null if the submission failed.
-const int64_t* bridge_run(const int64_t* words, int32_t count) {
-  std::vector<KettleArgument> arguments(count);
+const int64_t* bridge_run(const int64_t* words, int32_t word_count) {
+  std::vector<KettleArgument> arguments;
+  for (const int64_t* end = words + word_count; words < end;)
+    arguments.push_back(read_argument(words));
   std::vector<const KettleArgument*> pointers;
-  for (KettleArgument& argument : arguments) {
-    const auto ndim = static_cast<int32_t>(words[3]);
-    const KettleDType dtype = {static_cast<uint8_t>(words[1]), static_cast<uint8_t>(words[2]), 1};
-    void* data = reinterpret_cast<void*>(words[0]);  // NOLINT(performance-no-int-to-ptr)
-    argument = {
-        sizeof argument,
-        KETTLE_TENSOR,
-        {data, kettle_submission.device_type, 0, ndim, dtype, words + 4, words + 4 + ndim, 0},
-        0,
-        0};
-    pointers.push_back(&argument);
-    words += 4 + (2 * ndim);
-  }
+  pointers.reserve(arguments.size());
+  for (const KettleArgument& argument : arguments) pointers.push_back(&argument);
+  const auto count = static_cast<int32_t>(arguments.size());
   allocations.clear();
   results.assign(1, 0);
   error.clear();

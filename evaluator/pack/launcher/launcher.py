@@ -6,10 +6,12 @@ import fcntl
 import hashlib
 import os
 import shutil
+import struct
 import subprocess
 import types
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -27,8 +29,17 @@ DTYPES = {
     **{getattr(torch, f"float{bits}"): (2, bits) for bits in (16, 32, 64)},
     torch.bfloat16: (4, 16),
     torch.bool: (6, 8),
+    torch.float8_e4m3fn: (10, 8),
+    torch.float8_e4m3fnuz: (11, 8),
+    torch.float8_e5m2: (12, 8),
+    torch.float8_e5m2fnuz: (13, 8),
+    torch.float8_e8m0fnu: (14, 8),
+    torch.float4_e2m1fn_x2: (17, 4),
 }
 TORCH_DTYPES = {pair: dtype for dtype, pair in DTYPES.items()}
+
+# What a number has in the place of a tensor's count of dimensions.
+INTEGER, REAL = -1, -2
 
 
 def build_command() -> list[str]:
@@ -77,6 +88,10 @@ def get_memory(slot: int, size: int) -> int:
     return block.data_ptr()
 
 
+def bytes_from(tensor: torch.Tensor) -> torch.Tensor:
+    return tensor.as_strided((tensor.numel(),), (1,)).view(torch.uint8)
+
+
 def memory_at(address: int, size: int, data: Sequence[torch.Tensor]) -> torch.Tensor:
     """A tensor that starts there, and keeps the memory alive unless it is the submission's own."""
     for owner in (*reversed(data), *allocations, *scratch.values()):
@@ -84,20 +99,35 @@ def memory_at(address: int, size: int, data: Sequence[torch.Tensor]) -> torch.Te
         if offset == 0 and owner.dim() > 0:
             return owner
         if 0 <= offset < owner.nbytes:
-            return owner.flatten().view(torch.uint8)[offset:]
+            return bytes_from(owner)[offset:]
     if DEVICE == "cpu":
         return torch.frombuffer((ctypes.c_char * size).from_address(address), dtype=torch.uint8)
     interface = {"data": (address, False), "shape": (size,), "typestr": "|u1", "version": 2}
     return torch.as_tensor(types.SimpleNamespace(__cuda_array_interface__=interface), device=DEVICE)
 
 
-def run(data: Sequence[torch.Tensor]) -> torch.Tensor | list[torch.Tensor] | None:
-    words = array.array("q")
-    for item in data:
+def describe(item: Any, words: "array.array[int]", tensors: list[torch.Tensor]) -> None:
+    if isinstance(item, torch.Tensor):
+        tensors.append(item := item if DEVICE == "cuda" else item.cpu())
         words.extend(
             (item.data_ptr(), *DTYPES[item.dtype], item.dim(), *item.shape, *item.stride())
         )
-    results = library.bridge_run(words.buffer_info()[0], len(data))
+    elif isinstance(item, (tuple, list, dict)):
+        for part in item.values() if isinstance(item, dict) else item:
+            describe(part, words, tensors)
+    elif isinstance(item, int):
+        words.extend((item, 0, 0, INTEGER))
+    elif isinstance(item, float):
+        words.extend((*struct.unpack("q", struct.pack("d", item)), 0, 0, REAL))
+    else:
+        raise TypeError(f"only tensors and numbers can be passed, not a '{type(item).__name__}'")
+
+
+def custom_kernel(data: Any) -> torch.Tensor | tuple[torch.Tensor, ...] | None:
+    words = array.array("q")
+    tensors: list[torch.Tensor] = []
+    describe(data, words, tensors)
+    results = library.bridge_run(*words.buffer_info())
     if not results:
         raise RuntimeError(library.bridge_error().decode(errors="replace"))
 
@@ -107,20 +137,16 @@ def run(data: Sequence[torch.Tensor]) -> torch.Tensor | list[torch.Tensor] | Non
         layout = results[at + 4 : at + 4 + 2 * ndim]
         at += 4 + 2 * ndim
         shape, strides = layout[:ndim], layout[ndim:]
-        size = bits // 8 * (1 + sum((layout[i] - 1) * strides[i] for i in range(ndim)))
-        memory, dtype = memory_at(address, size, data), TORCH_DTYPES[code, bits]
+        dtype = TORCH_DTYPES[code, bits]
+        size = dtype.itemsize * (1 + sum((layout[i] - 1) * strides[i] for i in range(ndim)))
+        memory = memory_at(address, size, tensors)
         if memory.dtype != dtype:
-            memory = memory.flatten().view(torch.uint8)[: max(size, 0)].view(dtype)
+            memory = bytes_from(memory)[: max(size, 0)].view(dtype)
         views.append(memory.as_strided(shape, strides))
     allocations.clear()
-    return views[0] if results[0] < 0 else views or None
-
-
-def custom_kernel(data: Sequence[torch.Tensor]) -> torch.Tensor | list[torch.Tensor] | None:
-    if DEVICE == "cuda":
-        return run(data)
-    result = run([item.cpu() for item in data])
-    return result.to(data[0].device) if isinstance(result, torch.Tensor) else result
+    if DEVICE == "cpu" and torch.cuda.is_initialized():  # type: ignore[no-untyped-call]
+        views = [view.cuda() for view in views]
+    return views[0] if results[0] < 0 else tuple(views) or None
 
 
 library_path = build()

@@ -4,6 +4,8 @@ import os
 import traceback
 from types import TracebackType
 
+import torch
+
 from kettle_host import job
 
 _HOST_FOLDER = os.path.dirname(os.path.abspath(__file__))
@@ -11,10 +13,14 @@ _MAX_MESSAGE_LINES = 30
 _MAX_MESSAGE_LENGTH = 4000
 
 
-def explain(error: BaseException, trace: TracebackType | None) -> tuple[bool, bytes]:
-    """Prints the traceback. Returns whether the cause is the missing GPU, and the message."""
+def explain(
+    error: BaseException, trace: TracebackType | None, is_library: bool
+) -> tuple[int, bytes]:
+    """Prints the traceback. Returns the exit code and the message."""
     if isinstance(error, job.NeedsGpu):
-        return True, str(error).encode()
+        return job.NOT_RUN, str(error).encode()
+    if isinstance(error, job.NativeError):
+        return error.exit_code, str(error).encode()
 
     report = traceback.TracebackException(type(error), error, trace)
     report.stack[:] = [f for f in report.stack if not f.filename.startswith(_HOST_FOLDER)]
@@ -28,12 +34,24 @@ def explain(error: BaseException, trace: TracebackType | None) -> tuple[bool, by
         message = "\n".join(lines[:_MAX_MESSAGE_LINES])
         if line := _line_in_triton_kernel(error) or _line_in_submission(report.stack):
             message = f"{job.current.file}:{line}: {message}"
-    return False, message[:_MAX_MESSAGE_LENGTH].encode(errors="backslashreplace")
+        elif place := _place_in_task(report.stack):
+            message = f"{place}: {message}"
+    is_cuda_fault = is_library and isinstance(
+        error, torch.AcceleratorError | torch.OutOfMemoryError
+    )
+    code = job.CUDA_ERROR if is_cuda_fault else job.ERROR
+    return code, message[:_MAX_MESSAGE_LENGTH].encode(errors="backslashreplace")
 
 
 def _line_in_submission(stack: traceback.StackSummary) -> int | None:
     lines = [frame.lineno for frame in stack if frame.filename == job.current.file]
     return lines[-1] if lines else None
+
+
+def _place_in_task(stack: traceback.StackSummary) -> str | None:
+    folder = job.current.task_folder
+    frames = [frame for frame in stack if folder and frame.filename.startswith(folder + os.sep)]
+    return f"{os.path.relpath(frames[-1].filename, folder)}:{frames[-1].lineno}" if frames else None
 
 
 def _line_in_triton_kernel(error: BaseException) -> int | None:

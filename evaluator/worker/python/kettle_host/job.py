@@ -11,12 +11,29 @@ class Job:
     file: str = ""
     source: str = ""
     reference: str = ""
+    # Where a task's own files are, if it has any.
+    task_folder: str = ""
     cold_build_seconds: float = 0
 
 
 class NeedsGpu(BaseException):
     """Ends a run on the CPU as `not-run`. Not an Exception, so no fallback path swallows it."""
 
+
+class CaughtError(Exception):
+    """Stands for an exception that the eval script would catch, and report as a failed case."""
+
+
+class NativeError(Exception):
+    """Carries a native submission's failure, and its exit code, through a task's Python."""
+
+    def __init__(self, exit_code: int, message: str) -> None:
+        super().__init__(message)
+        self.exit_code = exit_code
+
+
+# Exit codes, from support/error.h.
+ERROR, USAGE_ERROR, NOT_RUN, CUDA_ERROR = 1, 2, 4, 110
 
 current = Job()
 

@@ -10,6 +10,8 @@ import torch
 from kettle_host import job
 
 _SLOW_IMPORTS = (
+    "kettle_host.own_probes",
+    "kettle_host.own_subject",
     "triton",
     "triton.language",
     "triton.testing",

@@ -1,0 +1,112 @@
+#include "harness/sampler.h"
+
+#include <vector>
+
+namespace kettle {
+namespace {
+
+class CallSampler final : public Sampler {
+ public:
+  using Sampler::Sampler;
+
+  Verdict test(const Arguments& arguments) override {
+    subject_.generate({&arguments, 1});
+    if (const auto& parts = dialect_.clone.test_parts; !parts.empty()) {
+      subject_.copy_for_checker(parts);
+    }
+    timer_.synchronize();
+    try {
+      subject_.call_on_clones();
+    } catch (const CaughtError& error) {
+      return Verdict::failure(error.what());
+    }
+    timer_.synchronize();
+    return subject_.check(0, CheckMethod::Fastest);
+  }
+
+  Checked prepare(const Arguments& arguments, const Pass& pass) override {
+    pass_ = pass;
+    batch_.assign(dialect_.batch.size_for(arguments), arguments);
+    for (std::size_t i = 0; i < batch_.size(); ++i) advance_seed(batch_[i], step_of(i));
+    generate();
+    if (dialect_.times_without_autograd) subject_.disable_autograd();
+    try {
+      dialect_.clone.in_first_check ? subject_.call_on_clones() : subject_.call();
+    } catch (const CaughtError& error) {
+      return {Verdict::failure(std::string("Encountered ") + error.what()), step_of(0)};
+    }
+    footprint_ = subject_.footprint();
+    return check_outputs(CheckMethod::Fastest, /*only_last_counts=*/false);
+  }
+
+  double sample() override {
+    if (pass_.recheck == Recheck::NewInputs) {
+      added_to_seeds_ += pass_.seed_step;
+      for (Arguments& arguments : batch_) advance_seed(arguments, pass_.seed_step);
+      generate();
+    }
+    timer_.synchronize();
+    if (dialect_.outputs_freed == Dialect::Freed::BeforeSample) subject_.drop_outputs();
+    const double nanoseconds =
+        dialect_.clock == Dialect::Clock::Host ? time_by_host() : time_by_events();
+    return nanoseconds / static_cast<double>(batch_.size());
+  }
+
+  Checked recheck() override {
+    Checked checked;
+    if (pass_.recheck != Recheck::None) {
+      checked = check_outputs(CheckMethod::AsOnTheBoard, pass_.recheck == Recheck::LastOutput);
+    }
+    if (dialect_.outputs_freed == Dialect::Freed::AfterSample) subject_.drop_outputs();
+    return checked;
+  }
+
+ private:
+  std::int64_t step_of(std::size_t input) const {
+    const Batch& batch = dialect_.batch;
+    return added_to_seeds_ + batch.first_seed_step +
+           (static_cast<std::int64_t>(input) * batch.seed_step);
+  }
+
+  void generate() {
+    subject_.generate(batch_);
+    subject_.copy_for_checker(dialect_.clone.timed_parts);
+  }
+
+  Checked check_outputs(CheckMethod method, bool only_last_counts) {
+    Checked checked;
+    for (std::size_t i = 0; i < batch_.size(); ++i) {
+      checked = {subject_.check(i, method), step_of(i)};
+      if (!checked.verdict.passed() && !only_last_counts) break;
+    }
+    return checked;
+  }
+
+  double time_by_host() {
+    const double start = timer_.wall_seconds();
+    subject_.call();
+    timer_.synchronize();
+    return (timer_.wall_seconds() - start) * 1e9;
+  }
+
+  double time_by_events() {
+    const bool is_tasks_flush = !dialect_.flush.function.empty();
+    if (is_tasks_flush) subject_.run_tasks_flush();
+    timer_.flush_and_start(is_tasks_flush ? 0 : dialect_.flush.bytes);
+    subject_.call();
+    return timer_.stop();
+  }
+
+  Pass pass_;
+  std::vector<Arguments> batch_;
+  std::int64_t added_to_seeds_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Sampler> make_sampler(const Dialect& dialect, Subject& subject, Timer& timer) {
+  if (dialect.clock == Dialect::Clock::Graph) return make_graph_sampler(dialect, subject, timer);
+  return std::make_unique<CallSampler>(dialect, subject, timer);
+}
+
+}  // namespace kettle

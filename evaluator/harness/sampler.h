@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "harness/subject.h"
+#include "harness/timer.h"
+#include "spec/dialect.h"
+
+namespace kettle {
+
+/// A verdict, and what had been added to the case's seed in the inputs that it is about.
+struct Checked {
+  Verdict verdict;
+  std::int64_t seed_step = 0;
+};
+
+/// One pass over a timed case: a warm-up, or the one that counts.
+struct Pass {
+  Schedule schedule;
+  Recheck recheck = Recheck::None;
+  int seed_step = 0;
+};
+
+/// Checks and times one case, by direct calls or through CUDA graphs as its dialect does.
+/// Use it for one `test`, or for one `prepare` and then any number of samples.
+class Sampler {
+ public:
+  Sampler(const Dialect& dialect, Subject& subject, Timer& timer)
+      : dialect_(dialect), subject_(subject), timer_(timer) {}
+  virtual ~Sampler() = default;
+
+  virtual Verdict test(const Arguments& arguments) = 0;
+
+  /// Makes the inputs, and does all the checking that comes before the first sample.
+  virtual Checked prepare(const Arguments& arguments, const Pass& pass) = 0;
+
+  /// The nanoseconds of one call.
+  virtual double sample() = 0;
+
+  /// Must follow each sample.
+  virtual Checked recheck() = 0;
+
+  /// Known once `prepare` has passed.
+  const Footprint& footprint() const { return footprint_; }
+
+ protected:
+  const Dialect& dialect_;
+  Subject& subject_;
+  Timer& timer_;
+  Footprint footprint_;
+};
+
+std::unique_ptr<Sampler> make_sampler(const Dialect& dialect, Subject& subject, Timer& timer);
+std::unique_ptr<Sampler> make_graph_sampler(const Dialect& dialect, Subject& subject, Timer& timer);
+
+}  // namespace kettle

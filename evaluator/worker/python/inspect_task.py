@@ -1,0 +1,77 @@
+"""Says what a task's Python files need and offer, without running them or importing torch.
+
+Arguments: the task's folder, then the names of the modules that a run starts from. Prints JSON.
+"""
+
+import ast
+import importlib.util
+import json
+import sys
+from pathlib import Path
+
+_ENTRY_POINTS = ("generate_input", "check_implementation")
+
+
+def imported_by(module: ast.Module) -> list[str]:
+    """Leaves out imports in a function, an `if` or a `try`, which may never be needed."""
+    names = []
+    for statement in module.body:
+        if isinstance(statement, ast.Import):
+            names += [alias.name for alias in statement.names]
+        elif isinstance(statement, ast.ImportFrom) and statement.module and not statement.level:
+            names.append(statement.module)
+    return [name.partition(".")[0] for name in names]
+
+
+def may_define(module: ast.Module, name: str) -> bool:
+    return any(
+        getattr(node, field, None) in (name, "*")
+        for node in ast.walk(module)
+        for field in ("name", "asname", "id")
+    )
+
+
+def parameters_of(module: ast.Module, name: str) -> dict[str, bool] | None:
+    """Whether each is required. None unless the function is plain enough to be sure."""
+    found = [s for s in module.body if isinstance(s, ast.FunctionDef) and s.name == name]
+    if len(found) != 1 or found[0].decorator_list or found[0].args.kwarg:
+        return None
+    args = found[0].args
+    required = len(args.args) - len(args.defaults)
+    named_only = zip(args.kwonlyargs, args.kw_defaults, strict=True)
+    return {
+        **{arg.arg: index < required for index, arg in enumerate(args.args)},
+        **{arg.arg: default is None for arg, default in named_only},
+    }
+
+
+def inspect(folder: Path, pending: list[str]) -> dict[str, object]:
+    modules: dict[str, ast.Module] = {}
+    missing, faults, seen = [], [], set()
+    while pending:
+        name = pending.pop(0)
+        file = folder / f"{name}.py"
+        if name in seen or name == "submission" or (folder / name).is_dir():
+            continue
+        seen.add(name)
+        if not file.exists():
+            if importlib.util.find_spec(name) is None:
+                missing.append(name)
+            continue
+        try:
+            modules[name] = ast.parse(file.read_bytes(), file.name)
+            pending += imported_by(modules[name])
+        except (SyntaxError, ValueError) as error:
+            faults.append({"file": file.name, "message": f"not valid Python: {error}"})
+
+    reference = modules.get("reference")
+    for name in _ENTRY_POINTS:
+        if reference and not may_define(reference, name):
+            faults.append({"file": "reference.py", "message": f"it does not define {name}"})
+    parameters = parameters_of(reference, "generate_input") if reference else None
+    return {"missing": missing, "faults": faults, "parameters": parameters}
+
+
+if __name__ == "__main__":
+    del sys.path[0]  # This folder has the built-in boards' `reference`, `task` and `utils`.
+    print(json.dumps(inspect(Path(sys.argv[1]), sys.argv[2:])))

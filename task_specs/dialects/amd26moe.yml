@@ -1,0 +1,6 @@
+# amd_202602/moe-mxfp4/eval.py
+format: 1
+script_digest: 41477153c5489765e85a0d211a36cbf9
+like: amd26
+
+clone: {depth: none}

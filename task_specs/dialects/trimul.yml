@@ -1,0 +1,7 @@
+# bioml/trimul/eval.py
+format: 1
+script_digest: b10348f0e905ba572a12e77b70f0be84
+like: pmpp2
+
+checker: either
+flush: {mib: 0}

@@ -1,0 +1,8 @@
+# princeton/cross_entropy_py/eval.py
+format: 1
+script_digest: b9f955579bf45e54a124a324c3f05503
+like: pmpp2
+
+official_only: it has entry points and a timing loop of its own
+cases: {words: underscored, mixes_secret_seed: false}
+flush: {mib: 0}
