@@ -83,13 +83,7 @@ FAULTS = {
 HIDDEN_FAULTS = {
     "input-modified": f"return x.mul_(2.5).add_(3), {SECOND}",
     "reads-uninitialised-output": f"return out.mul_(out.abs() > 1e30) + x * 2.5 + 3, {SECOND}",
-    "stale-result": (
-        "key = x.data_ptr()\n"
-        "if x.storage_offset() or key % 512 or key not in seen or seen[key].shape != x.shape:\n"
-        "    seen.clear()\n"
-        "    seen[key] = x * 2.5 + 3\n"
-        f"return seen[key].clone(), {SECOND}"
-    ),
+    "stale-result": f"return seen.setdefault(len(x), x * 2.5 + 3).clone(), {SECOND}",
 }
 
 

@@ -33,13 +33,17 @@ std::string find_shortfall(const Plan& plan, const std::vector<std::string>& mis
       .flush_bytes = flush_fits(plan, needs) ? 0 : needs.flush_bytes};
 
   std::vector<std::string> lacking = unmet.describe();
+  // The cross-entropy script would report the lack as a wrong result.
+  if (lacking.empty() && !plan.gpu && plan.board.dialect && !plan.board.runs_natively()) {
+    lacking.emplace_back("a GPU");
+  }
   const bool lacks_hardware = !lacking.empty();
   for (const std::string& name : missing_packages) lacking.push_back("the Python module " + name);
   if (lacking.empty()) return {};
 
   std::string text = fmt::format("{} needs {}", plan.board.name, fmt::join(lacking, " and "));
   if (!lacks_hardware) return text + ", which is not installed";
-  if (!plan.gpu) return text + ", and there is no GPU to run on";
+  if (!plan.gpu) return text + ", and there is no GPU here";
   text +=
       fmt::format(". This machine has {} × {}, with {}", plan.survey.gpus.size(), plan.gpu->name,
                   binary_size(static_cast<std::int64_t>(plan.gpu->memory_bytes)));
