@@ -1,5 +1,6 @@
-"""Prints, as a CMake list, torch's folder and version, Python's prefix, and torch's CUDA version.
+"""Prints torch's folder and version, Python's prefix and version, and torch's CUDA version.
 
+They form a CMake list, which the build reads, and so does runner/torch_package.cpp.
 Fails if there is no torch, or with --supported if it is not a release that Kettle is tested with.
 """
 
@@ -25,7 +26,8 @@ def main() -> None:
         )
         if "--supported" in sys.argv:
             sys.exit(1)
-    print(package, version, sys.prefix, about["cuda"] or "", sep=";")
+    python_version = f"{sys.version_info.major}.{sys.version_info.minor}"
+    print(package, version, sys.prefix, python_version, about["cuda"] or "", sep=";")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@
 #include "result/result_json.h"
 #include "runner/gpus.h"
 #include "runner/installation.h"
+#include "runner/torch_package.h"
 #include "runner/warm_server.h"
 #include "spec/catalog.h"
 #include "spec/yaml.h"
@@ -61,7 +62,7 @@ void check_gpus(std::vector<Check>& checks, const Yaml& board) {
          board_gpus, on_board ? "" : "large inputs and all times differ on another model"});
   }
   const int major = survey.driver_cuda_version / 1000;
-  const auto needed = parse_integer(split(installation().torch_cuda_version, '.').front());
+  const auto needed = parse_integer(split(installed_torch().cuda_version, '.').front());
   checks.push_back(
       {"driver", fmt::format("runs CUDA {}.{}", major, survey.driver_cuda_version % 1000 / 10), "",
        needed > major ? "too old for this torch: update it, or install a torch for its CUDA" : ""});
@@ -75,16 +76,11 @@ void check_python(std::vector<Check>& checks, const Yaml& board) {
       {"python", fmt::format("{} ({})", python.empty() ? missing : python, parts.python.string()),
        board.at("python").text(), ""});
 
-  Check torch = {"torch", parts.torch_version, board.at("torch").text(), ""};
-  const std::string installed = package_version("torch");
-  if (installed.empty() ||
-      split(parts.torch_version, '+').front() != split(installed, '+').front()) {
-    torch.advice = fmt::format("Python now has {}: build Kettle again",
-                               installed.empty() ? "none" : installed);
-  } else if (parts.torch_cuda_version.empty()) {
-    torch.advice = "a CPU-only build, so nothing runs on a GPU";
-  }
-  checks.push_back(torch);
+  const TorchPackage& torch = installed_torch();
+  checks.push_back(
+      {"torch", torch.version.empty() ? missing : torch.version, board.at("torch").text(),
+       torch_mismatch().value_or(
+           torch.cuda_version.empty() ? "a CPU-only build, so nothing runs on a GPU" : "")});
 
   const std::string triton = package_version("triton");
   checks.push_back({"triton", triton.empty() ? missing : triton, "",
@@ -164,7 +160,9 @@ ExitCode run_doctor(const Options& options) {
     if (json.is_stdout()) continue;
     out.print_line(out.styled(Style::Bold, fmt::format("{:8}", name)) + printable(here) +
                    (on_board.empty() ? "" : out.styled(Style::Dim, "; the board has " + on_board)));
-    if (!advice.empty()) out.print_line("        " + out.styled(Style::Caution, printable(advice)));
+    for (const std::string_view line : split_lines(advice)) {
+      out.print_line("        " + out.styled(Style::Caution, printable(line)));
+    }
   }
   for (const auto& [kind, pid, spares] : servers) {
     document["servers"].push_back({{"kind", kind}, {"pid", pid}, {"spares", spares}});

@@ -10,7 +10,7 @@
 
 #include "compile/toolchain.h"
 #include "process/child.h"
-#include "runner/installation.h"
+#include "runner/torch_package.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -77,7 +77,7 @@ void add_sass(std::string_view text, std::vector<KernelProfile>& kernels) {
 
 std::optional<fs::path> find_cuobjdump() {
   if (auto found = find_toolkit_program("cuobjdump")) return found;
-  return find_program(installation().torch_folder.parent_path() /
+  return find_program(installed_torch().folder.parent_path() /
                       "triton/backends/nvidia/bin/cuobjdump");
 }
 

@@ -2,7 +2,7 @@
 
 #include "process/child.h"
 #include "process/keeper.h"
-#include "runner/installation.h"
+#include "runner/torch_package.h"
 #include "spec/case.h"
 #include "spec/library.h"
 #include "support/error.h"
@@ -59,8 +59,9 @@ std::string why_no_gpu(const Plan& plan, std::size_t index, bool is_host_code) {
   if (index >= plan.survey.gpus.size()) {
     return fmt::format("the visible GPUs end at cuda:{}", plan.survey.gpus.size() - 1);
   }
-  if (installation().torch_cuda_version.empty()) {
-    return fmt::format("torch {} is a CPU-only build", installation().torch_version);
+  if (const TorchPackage& torch = installed_torch();
+      !torch.version.empty() && torch.cuda_version.empty()) {
+    return fmt::format("torch {} is a CPU-only build", torch.version);
   }
   return {};
 }

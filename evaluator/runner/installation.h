@@ -6,7 +6,8 @@
 
 namespace kettle {
 
-/// Where this Kettle's parts are, and the Python and torch that it was built for.
+/// Where this Kettle's parts are, the Python that it runs, and what it was built for.
+/// runner/torch_package.h tells which torch that Python has now.
 struct Installation {
   fs::path task_specs;
   fs::path starters;
@@ -14,8 +15,13 @@ struct Installation {
   fs::path include_folder;
   fs::path native_host;
   fs::path python_host;
+  fs::path torch_locator;
+  /// Missing in a build folder.
+  fs::path rebuilder;
+  /// A bare name if none was found.
   fs::path python;
-  fs::path torch_folder;
+  /// Such as "3.12".
+  std::string python_version;
   std::string torch_version;
   /// Empty for a CPU-only torch.
   std::string torch_cuda_version;

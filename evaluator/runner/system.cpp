@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "runner/installation.h"
+#include "runner/torch_package.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -25,7 +25,7 @@ System describe_system(const GpuSurvey& survey, const Gpu* gpu) {
           .cpu = cpu_model(),
           .runtime = gpu ? "CUDA" : "",
           .platform = fmt::format("{}-{}-{}", kernel.sysname, kernel.release, kernel.machine),
-          .torch = installation().torch_version,
+          .torch = installed_torch().version,
           .hostname = kernel.nodename};
 }
 

@@ -9,6 +9,7 @@
 
 #include "process/file_lock.h"
 #include "runner/installation.h"
+#include "runner/torch_package.h"
 #include "spec/server_protocol.h"
 #include "support/digest.h"
 #include "support/error.h"
@@ -64,7 +65,7 @@ std::string fingerprint(const WarmServer::Identity& identity) {
   // Installing or removing any package changes the stamp of the folder that holds torch.
   for (const fs::path& file :
        {fs::path("/proc/self/exe"), parts.native_host, parts.python,
-        parts.torch_folder / "version.py", parts.torch_folder.parent_path()}) {
+        installed_torch().folder / "version.py", installed_torch().folder.parent_path()}) {
     fingerprint.add(file_stamp(file));
   }
   for (const fs::path& file :

@@ -6,6 +6,7 @@
 #include "result/record.h"
 #include "runner/device_lock.h"
 #include "runner/installation.h"
+#include "runner/torch_package.h"
 #include "support/folders.h"
 
 namespace kettle {
@@ -18,9 +19,13 @@ constexpr double start_up_seconds = 300;
 constexpr std::size_t max_starting_cold = 3;
 
 Command host_command(const Plan& plan) {
+  require_matching_torch();
   const Installation& parts = installation();
   Command command = {.arguments = {parts.native_host}, .environment = plan.environment()};
-  if (plan.source.language != Language::Python) return command;
+  if (plan.source.language != Language::Python) {
+    add_libtorch(command.environment);
+    return command;
+  }
 
   command.arguments = {parts.python, parts.python_host, parts.torch_version};
   command.environment["KETTLE_CACHE_DIR"] = cache_folder();
