@@ -4,6 +4,7 @@ project(kettle VERSION 0.1.0 LANGUAGES CXX)
 option(KETTLE_BUILD_TESTS "Build the tests" ON)
 option(KETTLE_BUILD_BENCHMARKS "Build Kettle's own benchmarks" ${KETTLE_BUILD_TESTS})
 option(KETTLE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+option(KETTLE_FETCH_LIBRARIES "Unpack Debian's packages of the libraries that are missing" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -14,6 +15,12 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Compiling a file that includes LibTorch takes up to 2 GiB, and pip runs a job on every core.
+cmake_host_system_information(RESULT memory_mib QUERY TOTAL_PHYSICAL_MEMORY)
+math(EXPR jobs "(${memory_mib} + 2047) / 2048")
+set_property(GLOBAL APPEND PROPERTY JOB_POOLS compile=${jobs})
+set(CMAKE_JOB_POOL_COMPILE compile)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
@@ -36,20 +43,14 @@ function(kettle_library name)
   target_link_libraries(kettle_${name} PUBLIC ${arg_USES})
 endfunction()
 
-# The build folder is laid out as an installation, since `kettle` finds its parts relative to itself.
 set(KETTLE_LIBEXEC ${PROJECT_BINARY_DIR}/libexec/kettle)
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/kettle)
-foreach(folder task_specs submissions evaluator/pack/launcher)
-  cmake_path(GET folder FILENAME name)
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/kettle/${name} SYMBOLIC)
-endforeach()
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/evaluator/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 
 foreach(folder support process spec result compile pack upload runner review contest profile
                report cli harness tasks diagnose worker)
   add_subdirectory(evaluator/${folder})
 endforeach()
 add_custom_target(kettle_programs DEPENDS kettle kettle-worker kettle_python kettle_python_files)
+include(Install)
 
 if(KETTLE_BUILD_TESTS)
   enable_testing()

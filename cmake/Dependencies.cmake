@@ -1,17 +1,58 @@
-# Finds everything that Kettle is built from. Nothing is downloaded.
+# Finds everything that Kettle is built from. Only KETTLE_FETCH_LIBRARIES downloads anything.
 
-find_package(benchmark REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json 3.9 REQUIRED)
+# The Python that `python3` runs, rather than the newest one installed.
+set(Python_FIND_UNVERSIONED_NAMES FIRST)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter)
+set(KETTLE_PYTHON_VERSION ${Python_VERSION_MAJOR}.${Python_VERSION_MINOR})
+if(NOT SKBUILD)  # A wheel takes the Python of wherever it is installed.
+  set(KETTLE_BUILD_PYTHON ${Python_EXECUTABLE})
+endif()
 
-find_package(yaml-cpp REQUIRED)
+if(KETTLE_FETCH_LIBRARIES)
+  execute_process(
+    COMMAND ${Python_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/tools/setup/libraries.py
+            ${CMAKE_PREFIX_PATH}
+    OUTPUT_VARIABLE fetched OUTPUT_STRIP_TRAILING_WHITESPACE)
+  list(POP_FRONT fetched fetched_prefix fetched_python_headers)
+  list(APPEND CMAKE_PREFIX_PATH ${fetched_prefix})
+  if(fetched_python_headers)
+    set(Python_INCLUDE_DIR ${fetched_python_headers})
+    include_directories(SYSTEM ${fetched_prefix}/include)  # Debian's pyconfig.h includes from it.
+  endif()
+endif()
+
+# All that are missing are named at once.
+set(missing "")
+macro(find_library_package name debian_package)
+  find_package(${name} ${ARGN} QUIET)
+  if(NOT ${name}_FOUND)
+    list(APPEND missing ${debian_package})
+  endif()
+endmacro()
+find_library_package(benchmark libbenchmark-dev)
+find_library_package(CLI11 libcli11-dev)
+find_library_package(fmt libfmt-dev)
+find_library_package(nlohmann_json nlohmann-json3-dev 3.9)
+find_library_package(yaml-cpp libyaml-cpp-dev)
+find_library_package(Python python${KETTLE_PYTHON_VERSION}-dev
+                     COMPONENTS Interpreter Development.Module)
+
+# The library is enough: see support/digest.cpp.
+find_library(XXHASH_LIBRARY NAMES libxxhash.so.0 xxhash)
+if(NOT XXHASH_LIBRARY)
+  list(APPEND missing libxxhash-dev)
+endif()
+
+if(missing)
+  list(JOIN missing " " missing)
+  message(FATAL_ERROR "Libraries are missing. Add their prefix to CMAKE_PREFIX_PATH, or install "
+                      "them. On Debian or Ubuntu:\n  sudo apt-get install ${missing}")
+endif()
+
 if(NOT TARGET yaml-cpp::yaml-cpp)  # Before 0.8.
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
 endif()
 
-# The library is enough: see support/digest.cpp.
-find_library(XXHASH_LIBRARY NAMES libxxhash.so.0 xxhash REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h)
 add_library(xxhash::xxhash INTERFACE IMPORTED)
 target_link_libraries(xxhash::xxhash INTERFACE ${XXHASH_LIBRARY})
@@ -19,9 +60,6 @@ if(XXHASH_INCLUDE_DIR)
   target_include_directories(xxhash::xxhash INTERFACE ${XXHASH_INCLUDE_DIR})
 endif()
 
-# The Python that `python3` runs, rather than the newest one installed.
-set(Python_FIND_UNVERSIONED_NAMES FIRST)
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 include(Torch)
 
 # Kettle's own kernels only save time: without them ATen gives the same answers.

@@ -3,14 +3,47 @@
 # torch's own CMake package is not used, because for a CUDA build it demands the CUDA Toolkit,
 # which Kettle does not need. Importing torch takes seconds, so its files are read instead.
 
-execute_process(
-  COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_LIST_DIR}/locate_torch.py
-  OUTPUT_VARIABLE located OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE failed)
-if(failed)
-  message(FATAL_ERROR "${Python_EXECUTABLE} has no torch. Install one, name another Python "
-                      "with -DPython_EXECUTABLE, or build with tools/kettle.")
+# Describes the torch of the interpreter that the arguments start, unless one is already found.
+macro(locate_torch)
+  if(NOT Torch_PACKAGE)
+    execute_process(COMMAND ${ARGN} ${CMAKE_CURRENT_LIST_DIR}/locate_torch.py
+      OUTPUT_VARIABLE located OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_VARIABLE remark)
+    list(POP_FRONT located
+         Torch_PACKAGE Torch_VERSION_TEXT python_prefix python_version Torch_CUDA_VERSION)
+    if(NOT python_version STREQUAL KETTLE_PYTHON_VERSION)
+      unset(Torch_PACKAGE)
+    elseif(remark)
+      message(WARNING "${remark}")
+    endif()
+  endif()
+endmacro()
+
+if(NOT SKBUILD)
+  locate_torch(${Python_EXECUTABLE})
+  set(remedy "name another Python with -DPython_EXECUTABLE, or build with tools/kettle")
+  set(asked ${Python_EXECUTABLE})
+elseif(NOT "$ENV{KETTLE_PYTHON}" STREQUAL "")
+  locate_torch($ENV{KETTLE_PYTHON} -E)
+  set(remedy "or set KETTLE_PYTHON to another Python")
+  set(asked $ENV{KETTLE_PYTHON})
+else()
+  # A build requirement would download a second torch, perhaps of another version. So the user's
+  # own is found outside the isolated build: pip hides it with variables that -E ignores, while uv
+  # and `build` make a new environment, and leave the user's further along PATH.
+  locate_torch(${Python_EXECUTABLE})
+  locate_torch(${Python_EXECUTABLE} -E)
+  cmake_path(CONVERT "$ENV{PATH}" TO_CMAKE_PATH_LIST folders)
+  foreach(folder IN LISTS folders)
+    locate_torch(${folder}/python3 -E)
+  endforeach()
+  set(remedy "or set KETTLE_PYTHON to a Python that has one")
+  set(asked "This environment")
 endif()
-list(POP_FRONT located Torch_PACKAGE Torch_VERSION_TEXT python_prefix Torch_CUDA_VERSION)
+if(NOT Torch_PACKAGE)
+  message(FATAL_ERROR "${asked} has no torch for Python ${KETTLE_PYTHON_VERSION}, and Kettle is "
+                      "built against yours. Install one, ${remedy}. The board's is:\n"
+                      "  pip install torch==2.12.0 numpy")
+endif()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${Torch_PACKAGE}/version.py)
 message(STATUS "Found torch ${Torch_VERSION_TEXT}: ${Torch_PACKAGE}")
 

@@ -15,6 +15,7 @@ from steps import ROOT, Arguments, run
 # mypy takes each of these as a program of its own, since module names repeat between them.
 PYTHON_PROGRAMS = [
     ["evaluator/worker/python"],
+    ["python"],
     ["tools/setup", "tools/linters.py", "cmake", ".ci"],
     ["tools/benchmarks"],
     ["evaluator/pack/launcher/launcher.py"],

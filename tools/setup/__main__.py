@@ -1,29 +1,15 @@
 """Installs what Kettle's build lacks, then builds. Arguments: BUILD_FOLDER programs|everything."""
 
-import fcntl
 import os
 import shlex
 import shutil
 import sys
-import sysconfig
 from pathlib import Path
 
 import debian
 import python_packages
-from steps import ROOT, SetupError, private_folder, run, say
-
-# Header to Debian package.
-LIBRARIES = {
-    "benchmark/benchmark.h": "libbenchmark-dev",
-    "CLI/CLI.hpp": "libcli11-dev",
-    "fmt/core.h": "libfmt-dev",
-    "nlohmann/json.hpp": "nlohmann-json3-dev",
-    "yaml-cpp/yaml.h": "libyaml-cpp-dev",
-}
-TEST_LIBRARIES = {
-    "gmock/gmock.h": "libgmock-dev",
-    "gtest/gtest.h": "libgtest-dev",
-}
+from libraries import LIBRARIES, TEST_LIBRARIES, ensure_libraries, ensure_python_headers
+from steps import ROOT, SetupError, run, say, setting_up
 
 # Compiling a file that includes LibTorch takes up to this much memory.
 BYTES_PER_JOB = 2 << 30
@@ -34,29 +20,6 @@ def ensure_compiler() -> None:
         if os.geteuid() != 0:
             raise SetupError("a C++20 compiler is needed: sudo apt-get install g++")
         debian.install_system_wide(["g++"])
-
-
-def ensure_libraries(libraries: dict[str, str]) -> None:
-    given = os.environ.get("CMAKE_PREFIX_PATH", "").split(":")
-    prefixes = [*filter(None, given), "/usr", "/usr/local", str(debian.private_prefix())]
-    missing = [
-        package
-        for header, package in libraries.items()
-        if not any(Path(prefix, "include", header).exists() for prefix in prefixes)
-    ]
-    if missing:
-        debian.install_privately(missing)
-
-
-def ensure_python_headers() -> Path | None:
-    """Returns their folder if it is not where Python says."""
-    standard = Path(sysconfig.get_config_var("INCLUDEPY"))
-    if (standard / "Python.h").exists():
-        return None
-    private = debian.private_prefix() / "include" / standard.name
-    if not (private / "Python.h").exists():
-        debian.install_privately([f"lib{standard.name}-dev"])
-    return private
 
 
 def parallel_jobs() -> int:
@@ -120,16 +83,9 @@ def set_up(build: Path, *, with_tests: bool) -> None:
 
 def main() -> None:
     build = Path(sys.argv[1]).absolute()
-    try:
+    with setting_up():
         build.mkdir(parents=True, exist_ok=True)
-        private_folder().mkdir(parents=True, exist_ok=True)
-        with open(private_folder() / "lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            set_up(build, with_tests=sys.argv[2] == "everything")
-    except (SetupError, OSError) as error:
-        sys.exit(f"kettle: cannot set up: {error}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+        set_up(build, with_tests=sys.argv[2] == "everything")
 
 
 if __name__ == "__main__":

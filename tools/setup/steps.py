@@ -1,10 +1,12 @@
 """What every step of the set-up uses."""
 
+import contextlib
+import fcntl
 import os
 import shlex
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -20,6 +22,27 @@ def private_folder() -> Path:
     """Holds all that is installed without root. Deleting it undoes the set-up."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return Path(os.environ.get("KETTLE_SETUP_DIR") or cache / "kettle/setup").absolute()
+
+
+@contextlib.contextmanager
+def reporting_errors() -> Iterator[None]:
+    """Ends the program with a message, rather than a traceback, on what the user can put right."""
+    try:
+        yield
+    except (SetupError, OSError) as error:
+        sys.exit(f"kettle: cannot set up: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+@contextlib.contextmanager
+def setting_up() -> Iterator[None]:
+    """The same, while holding the private folder against other processes."""
+    with reporting_errors():
+        private_folder().mkdir(parents=True, exist_ok=True)
+        with open(private_folder() / "lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
 
 
 def say(text: str) -> None:

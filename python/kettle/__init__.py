@@ -1,0 +1,174 @@
+"""Evaluates GPU MODE leaderboard submissions.
+
+Each function runs the `kettle` command of its name, prints nothing, and returns what `--json`
+writes. Whatever a submission does is a `Result`. `Error` means that the call itself must change.
+
+    result = kettle.test("sum.py")
+    if not result.passed:
+        print(result.error, [finding.message for finding in result.findings])
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+from . import _program
+from ._options import Options, StrPath, flags, option_flags, parameter_flags
+from ._program import Error
+from .records import Board, Finding, Result
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+__all__ = [
+    "Board",
+    "Error",
+    "Finding",
+    "Options",
+    "Result",
+    "benchmark",
+    "boards",
+    "check",
+    "compare",
+    "leaderboard",
+    "pack",
+    "profile",
+    "schema",
+    "stop",
+    "sweep",
+    "test",
+]
+
+_Engine = Literal["native", "official"]
+
+# Bad usage, and a bad spec or case.
+_CALLERS_MISTAKES = (2, 113)
+
+
+def test(file: StrPath, *, engine: _Engine | None = None, **options: Unpack[Options]) -> Result:
+    """Checks the submission on each test case."""
+    return _judge("test", [file], flags(engine=engine), options)
+
+
+# pytest would otherwise collect it from any test module that imports it by name.
+test.__test__ = False  # type: ignore[attr-defined]
+
+
+def benchmark(
+    file: StrPath, *, engine: _Engine | None = None, **options: Unpack[Options]
+) -> Result:
+    """Checks it once, then times the ranked cases."""
+    return _judge("benchmark", [file], flags(engine=engine), options)
+
+
+def leaderboard(
+    file: StrPath,
+    *,
+    ranked_only: bool = False,
+    engine: _Engine | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Tests, benchmarks and ranks it, as an upload would."""
+    return _judge("leaderboard", [file], flags(ranked_only=ranked_only, engine=engine), options)
+
+
+def check(
+    file: StrPath,
+    *,
+    static: bool = False,
+    seeds: int | None = None,
+    gpu: str | None = None,
+    engine: _Engine | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Says whether it is safe to upload. With `static`, applies only the upload rules."""
+    own = flags(static=static, seeds=seeds, gpu=gpu, engine=engine)
+    return _judge("check", [file], own, options)
+
+
+def compare(
+    baseline: StrPath,
+    other: StrPath,
+    *others: StrPath,
+    budget: float | None = None,
+    threshold: float | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Times the files in turns for at most `budget` seconds, and fills `variants`.
+
+    Times within `threshold` are the same. It is a share, as in the result: 0.005 is 0.5%.
+    """
+    percentage = None if threshold is None else f"{threshold * 100:.12g}%"
+    own = flags(budget=budget, threshold=percentage)
+    return _judge("compare", [baseline, other, *others], own, options)
+
+
+def sweep(
+    file: StrPath,
+    params: Mapping[str, Iterable[int | float | str]],
+    *,
+    output: StrPath | None = None,
+    journal: StrPath | None = None,
+    slurm: bool = False,
+    sbatch: Sequence[str] = (),
+    **options: Unpack[Options],
+) -> Result:
+    """Tries each combination of the constants' values, and fills `points`, the winner first.
+
+    `output` gets the winning source. `sbatch` holds options for Slurm, such as "--gres=gpu:1".
+    """
+    if isinstance(sbatch, str):
+        raise TypeError(f"sbatch must be a list, such as [{sbatch!r}]")
+    own = parameter_flags(params) + flags(output=output, journal=journal, slurm=slurm)
+    return _judge("sweep", [file], own + [f"--sbatch={word}" for word in sbatch], options)
+
+
+def profile(file: StrPath, *, sass: bool = False, **options: Unpack[Options]) -> Result:
+    """Shows where the measured time goes, in `kernels` and `yardsticks`."""
+    return _judge("profile", [file], flags(sass=sass), options)
+
+
+def pack(
+    file: StrPath, output: StrPath, *, gpu: str | None = None, **options: Unpack[Options]
+) -> Result:
+    """Makes a native file into one Python file to upload, and returns the check of that."""
+    return _judge("pack", [file], flags(output=output, gpu=gpu), options)
+
+
+def boards(
+    name: str | None = None, *, problems: StrPath | None = None, task: StrPath | None = None
+) -> list[Board]:
+    """Every board, or the one named. Among many, one with a bad spec only gives a warning."""
+    answer = _program.run(["boards", *flags(json="-", board=name, problems=problems, task=task)])
+    found = [Board(board) for board in answer.document()["boards"]]
+    if answer.exit_code != 0:
+        warnings.warn(answer.complaint(), stacklevel=2)
+    return found
+
+
+def schema() -> dict[str, Any]:
+    """The JSON Schema of every result."""
+    path = _program.prefix() / "share/kettle/result.schema.json"
+    document: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
+    return document
+
+
+def stop() -> None:
+    """Ends the warm workers, which otherwise hold their memory for a few idle minutes."""
+    answer = _program.run(["stop"])
+    if answer.exit_code != 0:
+        raise Error(answer.complaint())
+
+
+def _judge(command: str, files: Sequence[StrPath], own: list[str], options: Options) -> Result:
+    paths = [os.fspath(file) for file in files]
+    paths = [f"./{path}" if path.startswith("-") else path for path in paths]
+    answer = _program.run([command, *paths, *flags(json="-"), *own, *option_flags(options)])
+    result = Result(answer.document())
+    if result.exit_code in _CALLERS_MISTAKES:
+        raise Error(result.error)
+    return result
