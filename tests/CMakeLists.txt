@@ -40,7 +40,7 @@ set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 CXX_VI
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake-driver)
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} end_to_end/test_*.py
-     gpu/test_*.py)
+     gpu/test_*.py install/test_*.py)
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "(.*)/test_(.*)\\.py" "\\1.\\2" name ${script})
   add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} -v)

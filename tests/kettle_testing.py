@@ -98,6 +98,7 @@ class Run:
 
 class KettleTest(unittest.TestCase):
     uses_gpu = False
+    program = KETTLE
 
     @classmethod
     def setUpClass(cls):
@@ -129,7 +130,7 @@ class KettleTest(unittest.TestCase):
     def start(self, *arguments, env=None, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
         process = subprocess.Popen(
-            [KETTLE, *arguments],
+            [self.program, *arguments],
             env={**self.environment, **(env or {})},
             cwd=self.folder,
             **options,
