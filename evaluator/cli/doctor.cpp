@@ -76,15 +76,24 @@ void check_python(std::vector<Check>& checks, const Yaml& board) {
       {"python", fmt::format("{} ({})", python.empty() ? missing : python, parts.python.string()),
        board.at("python").text(), ""});
 
-  const TorchPackage& torch = installed_torch();
+  const TorchPackage torch = installed_torch();
   checks.push_back(
       {"torch", torch.version.empty() ? missing : torch.version, board.at("torch").text(),
        torch_mismatch().value_or(
            torch.cuda_version.empty() ? "a CPU-only build, so nothing runs on a GPU" : "")});
 
-  const std::string triton = package_version("triton");
-  checks.push_back({"triton", triton.empty() ? missing : triton, "",
-                    triton.empty() ? "Triton submissions need it: pip install triton" : ""});
+  const auto check_package = [&](const char* name, const char* need) {
+    const std::string version = package_version(name);
+    checks.push_back({name, version.empty() ? missing : version, "",
+                      version.empty() ? fmt::format("{}: pip install {}", need, name) : ""});
+  };
+  check_package("triton", "Triton submissions need it");
+  check_package("numpy", "Triton's interpreter and many boards need it");
+
+  auto ninja = find_program("ninja");
+  if (!ninja) ninja = find_program(parts.python.parent_path() / "ninja");
+  checks.push_back({"ninja", ninja.value_or(missing), "",
+                    ninja ? "" : "load_inline needs it: pip install ninja"});
 }
 
 void check_compilers(std::vector<Check>& checks, const Yaml& board) {

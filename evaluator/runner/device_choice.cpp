@@ -59,7 +59,7 @@ std::string why_no_gpu(const Plan& plan, std::size_t index, bool is_host_code) {
   if (index >= plan.survey.gpus.size()) {
     return fmt::format("the visible GPUs end at cuda:{}", plan.survey.gpus.size() - 1);
   }
-  if (const TorchPackage& torch = installed_torch();
+  if (const TorchPackage torch = installed_torch();
       !torch.version.empty() && torch.cuda_version.empty()) {
     return fmt::format("torch {} is a CPU-only build", torch.version);
   }

@@ -87,11 +87,15 @@ std::string rebuild_command() {
 
 }  // namespace
 
-const TorchPackage& installed_torch() {
-  static const TorchPackage torch = [] {
+TorchPackage installed_torch() {
+  static TorchPackage torch;
+  static std::string stamp;
+  // It may be replaced while `--watch` or a sweep is running.
+  if (torch.version.empty() || stamp != file_stamp(torch.folder / "version.py")) {
     const std::optional<TorchPackage> expected = find_expected();
-    return expected ? *expected : ask_python();
-  }();
+    torch = expected ? *expected : ask_python();
+    stamp = file_stamp(torch.folder / "version.py");
+  }
   return torch;
 }
 
@@ -105,7 +109,7 @@ std::optional<std::string> torch_mismatch() {
         "Kettle was built for {}, but cannot find {}. Set KETTLE_PYTHON to a Python with torch",
         built_for, python);
   }
-  const TorchPackage& torch = installed_torch();
+  const TorchPackage torch = installed_torch();
   if (torch.version.empty()) {
     const std::string release = fmt::format("torch=={}", split(parts.torch_version, '+').front());
     return fmt::format(
@@ -124,7 +128,7 @@ void require_matching_torch() {
 }
 
 void add_libtorch(Environment& environment) {
-  const TorchPackage& torch = installed_torch();
+  const TorchPackage torch = installed_torch();
   std::string folders = torch.folder / "lib";
   // conda moves the libraries out of the package.
   if (const fs::path shared = torch.python_prefix / "lib"; fs::exists(shared / "libc10.so")) {

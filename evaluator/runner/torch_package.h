@@ -18,7 +18,7 @@ struct TorchPackage {
   std::string python_version;
 };
 
-const TorchPackage& installed_torch();
+TorchPackage installed_torch();
 
 /// Why Kettle's workers cannot load that torch, with the command that puts it right.
 /// LibTorch has no stable ABI, so only the very build that they were compiled against will do.

@@ -4,7 +4,7 @@ import unittest
 import zipfile
 
 from installing import OTHER_VERSION, SITE_PACKAGES, TORCH_VERSION, Environment, InstallTest
-from kettle_testing import SMALL, native_kernel, python_kernel
+from kettle_testing import SMALL, native_kernel, python_kernel, wait_until
 from private_packages import python_with
 
 PIP = python_with("pip", "pip")
@@ -116,6 +116,17 @@ class FromWheel(InstallTest):
             ({"KETTLE_PYTHON": "no-such-python"}, "cannot find no-such-python"),
         ]:
             self.assertIn(words, self.run_native(env=variables, expect=2).result["error"])
+
+    def test_a_watch_notices_that_torch_has_changed(self):
+        home = self.installed().add_torch()
+        report = self.folder / "watched.json"
+        self.start(
+            "test", self.write("k.cpp", native_kernel()), *SMALL, "--watch", "--json", report
+        )
+        wait_until(report.exists)
+        home.set_torch_version(OTHER_VERSION)
+        self.write("k.cpp", native_kernel() + "// saved\n")
+        wait_until(lambda: "rebuild.py" in report.read_text(), seconds=30)
 
     def test_a_libtorch_on_the_library_path_is_not_loaded(self):
         self.installed().add_torch()
