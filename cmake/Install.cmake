@@ -3,6 +3,10 @@
 #
 # The component `programs` is all that depends on torch, and is what tools/setup/rebuild.py replaces.
 
+if(POLICY CMP0177)  # Normalises destinations such as ./share.
+  cmake_policy(SET CMP0177 NEW)
+endif()
+
 if(SKBUILD)
   # pip unpacks these into the environment's own bin/ and root, so no Python script wraps `kettle`.
   set(bin ${SKBUILD_SCRIPTS_DIR})
