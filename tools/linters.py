@@ -19,6 +19,7 @@ PYTHON_PROGRAMS = [
     ["tools/setup", "tools/linters.py", "cmake", ".ci"],
     ["tools/benchmarks"],
     ["evaluator/pack/launcher/launcher.py"],
+    ["examples/softmax"],
     *([str(path)] for path in sorted(ROOT.glob("submissions/*/*.py"))),
 ]
 
@@ -67,7 +68,10 @@ def clang_tidy_checks(build: Path) -> list[Arguments]:
     as_built = [f"-p={build}", f"--config-file={ROOT}/.clang-tidy", "--extra-arg=-w"]
     return [
         *([*tidy, *as_built, file] for file in built if not file.endswith(".cu")),
-        *([*tidy, file, "--", *includes] for file in tracked("submissions/*.cpp")),
+        *(
+            [*tidy, file, "--", *includes]
+            for file in tracked("submissions/*.cpp", "examples/*.cpp")
+        ),
         *(
             [*tidy, f"--checks={NOT_FOR_CUDA}", file, "--", *includes, *cuda]
             for file in tracked("*.cu")

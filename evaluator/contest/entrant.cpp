@@ -38,6 +38,11 @@ Entrant::Entrant(Plan plan, std::size_t processes, Observer& observer)
       process_count_(processes),
       observer_(observer),
       engine_(plan_, observer, processes) {
+  if (plan_.gpu && plan_.gpu->is_exclusive) {
+    throw UserError(ExitCode::Usage,
+                    "this GPU's compute mode allows one process at a time, and taking turns needs "
+                    "several. Use `kettle benchmark` on each file");
+  }
   for (const std::string& line : plan_.cases(Phase::Benchmark)) {
     cases_.push_back({.line = line});
   }

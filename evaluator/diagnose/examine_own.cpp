@@ -38,7 +38,6 @@ class WatchedCase {
 
   const Inputs& tensors() const { return posed_.inputs; }
   Judgement judge() const { return case_->judge(); }
-  bool accepts_last_output() const { return judge().verdict.passed(); }
 
   Trial call(Rig& rig, const Conditions& conditions) const {
     case_->pose();
@@ -72,6 +71,19 @@ bool has_wrong_values(const Compared& compared) {
   } catch (const c10::NotImplementedError&) {  // A dtype with no arithmetic.
     return false;
   }
+}
+
+/// Given one wrong output's judgements against new data and against old: whether it, or one of its
+/// wrong tensors, is right for the old.
+bool is_old_answer(const Judgement& as_fresh, const Judgement& as_old) {
+  for (std::size_t i = 0; i < std::min(as_fresh.compared.size(), as_old.compared.size()); ++i) {
+    const auto is_right = [i](const Judgement& judgement) {
+      const auto& [received, expected, tolerance] = judgement.compared[i];
+      return agree(received, expected, tolerance);
+    };
+    if (is_right(as_old) && !is_right(as_fresh)) return true;
+  }
+  return as_old.verdict.passed();
 }
 
 class OwnExamCase final : public ExamCase {
@@ -122,9 +134,10 @@ class OwnExamCase final : public ExamCase {
     if (!std::ranges::equal(fresh.tensors(), case_.tensors(), is_alike)) return std::nullopt;
 
     fresh.call(rig_, {.same_addresses = true});
-    if (fresh.accepts_last_output() || !case_.accepts_last_output()) return std::nullopt;
+    const Judgement as_fresh = fresh.judge();
+    if (as_fresh.verdict.passed() || !is_old_answer(as_fresh, case_.judge())) return std::nullopt;
     fresh.call(rig_, {});
-    return stale_result(fresh.accepts_last_output(), returns_old_answer);
+    return stale_result(fresh.judge().verdict.passed(), returns_old_answer);
   }
 
  private:

@@ -168,6 +168,7 @@ class Result(Record):
     score_s: float | None
     geomean_s: float | None
     is_board_score: bool
+    small_flush: bool
     notices: list[str]
     findings: list[Finding]
     unchecked: list[str]
@@ -210,3 +211,5 @@ class Board(Record):
     timeouts: Timeouts
     gpus: list[str]
     description: str
+    needs: list[str]
+    quirks: list[str]

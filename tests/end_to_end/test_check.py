@@ -51,7 +51,7 @@ class Sequence(KettleTest):
     @unittest.skipUnless(HAS_NVCC, "needs nvcc")
     def test_cuda_without_a_gpu_is_not_run(self):
         run = self.kettle("check", ROOT / "submissions/vectoradd_v2/starter.cu", expect=4)
-        self.assertIn("its results, which need a GPU", run.result["unchecked"])
+        self.assertIn("its results, since it cannot run here", run.result["unchecked"])
 
     def test_a_bad_count_of_seeds_is_a_usage_error(self):
         for count in ("-1", "many", "1.5"):

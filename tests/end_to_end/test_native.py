@@ -81,7 +81,7 @@ class Abi(KettleTest):
     def test_a_list_is_no_tensor(self):
         source = native_kernel("call.return_list(input, output);")
         self.write("k.cpp", source.replace("kettle::Tensor custom", "void custom"))
-        self.assertIn("'list' object has no attribute", self.kettle("test", "k.cpp", expect=1).out)
+        self.assertIn("'tuple' object has no attribute", self.kettle("test", "k.cpp", expect=1).out)
 
     def test_the_native_host_loads_torchs_gpu_kernels_and_no_python(self):
         mapped = self.run_native(PRINT_LIBRARIES + NATIVE_RIGHT, *SMALL, header="#include <link.h>")

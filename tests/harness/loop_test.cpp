@@ -177,11 +177,11 @@ TEST(Loop, OnlyARankedRunStopsAtAFailure) {
 }
 
 TEST(Loop, StopsAtWhicheverLimitComesFirst) {
-  EXPECT_EQ(samples_taken("pmpp2", Phase::Benchmark, {1000, 1010}), 26U);        // 0.1% error.
-  EXPECT_EQ(samples_taken("pmpp1", Phase::Benchmark, {1e6, 1.01e6}), 3U);        // 1% error.
-  EXPECT_EQ(samples_taken("pmpp2", Phase::Leaderboard, {1e9, 2.1e9}), 20U);      // More than 30 s.
+  EXPECT_EQ(samples_taken("pmpp2", Phase::Benchmark, {1000, 1010}), 26U);         // 0.1% error.
+  EXPECT_EQ(samples_taken("pmpp1", Phase::Benchmark, {1e6, 1.01e6}), 3U);         // 1% error.
+  EXPECT_EQ(samples_taken("pmpp2", Phase::Leaderboard, {1e9, 2.1e9}), 20U);       // More than 30 s.
   EXPECT_EQ(samples_taken("pmpp2", Phase::Leaderboard, {1000, 2000}, 9.9), 13U);  // Two minutes.
-  EXPECT_EQ(samples_taken("pmpp1", Phase::Leaderboard, {1e6, 2e6}, 10), 100U);   // No such limit.
+  EXPECT_EQ(samples_taken("pmpp1", Phase::Leaderboard, {1e6, 2e6}, 10), 100U);    // No such limit.
   EXPECT_EQ(samples_taken("pmpp2", Phase::Benchmark, {1e12, 2e12}), 3U);
   EXPECT_EQ(samples_taken("nv1", Phase::Benchmark, {0.9e6}), 100U);  // At least 0.1 s.
 }
