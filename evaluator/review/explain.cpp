@@ -117,9 +117,15 @@ void explain_failure(Session& session, const PhaseResult& failed, std::optional<
   if (is_wrong && std::ranges::none_of(probed.findings, &Finding::is_error)) {
     probed.findings.push_back(unrepeated(plan, failed, seed));
   }
+  const auto has = [&](const char* wanted) {
+    return std::ranges::count(probed.findings, wanted, &Finding::code) > 0;
+  };
+  if (has("stale-result")) {  // Old values fit no pattern.
+    std::erase_if(probed.findings,
+                  [](const Finding& other) { return other.code == "unexplained"; });
+  }
   session.add(probed);
-  const auto is_unexplained = [](const Finding& finding) { return finding.code == "unexplained"; };
-  if (plan.board.has_own_reference() && std::ranges::any_of(probed.findings, is_unexplained)) {
+  if (plan.board.has_own_reference() && has("unexplained")) {
     session.result().unchecked.emplace_back(
         "rounding as the cause, which needs a built-in reference");
   }
