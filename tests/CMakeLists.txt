@@ -17,7 +17,8 @@ kettle_test_program(unit_tests
   SOURCES compile/build_cache_test.cpp compile/source_test.cpp contest/sweep_test.cpp
           diagnose/causes_test.cpp profile/timeline_test.cpp result/ratio_test.cpp
           harness/loop_test.cpp process/child_test.cpp report/format_test.cpp result/record_test.cpp
-          result/result_test.cpp review/judgement_test.cpp runner/supervise_test.cpp
+          result/result_test.cpp review/judgement_test.cpp runner/shortfall_test.cpp
+          runner/supervise_test.cpp
           spec/case_test.cpp spec/catalog_test.cpp spec/directives_test.cpp spec/task_spec_test.cpp
           support/text_test.cpp upload/rules_test.cpp
   USES kettle_causes kettle_loop kettle_report kettle_profile GTest::gmock_main)

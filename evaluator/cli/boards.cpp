@@ -115,10 +115,8 @@ void print_contract(Console& out, const Board& board, const std::vector<std::str
   out.print_line(out.styled(Style::Bold, "\ntests"));
   for (const CaseLine& entry : spec.tests) out.print_line("  " + printable(entry.text));
   out.print_line(out.styled(Style::Bold, "\nbenchmarks"));
-  const bool ranks_all = spec.ranking != Ranking::Last &&
-                         !(board.dialect && board.dialect->leaderboard.only_last_case);
   for (const CaseLine& entry : spec.benchmarks) {
-    const bool is_ranked = ranks_all || &entry == &spec.benchmarks.back();
+    const bool is_ranked = board.ranking() != Ranking::Last || &entry == &spec.benchmarks.back();
     out.print_line("  " + printable(entry.text) + (is_ranked ? "   (ranked)" : ""));
   }
 }

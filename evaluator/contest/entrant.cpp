@@ -102,7 +102,9 @@ void Entrant::prepare(double memory_bytes) {
 
 double Entrant::bytes_per_process() const {
   double bytes = context_bytes;
-  for (const Case& timed : cases_) bytes += static_cast<double>(timed.bytes);
+  for (const Case& timed : cases_) {
+    bytes += static_cast<double>(timed.bytes) * plan_.board.inputs_in_a_sample(timed.line);
+  }
   return bytes;
 }
 
@@ -133,7 +135,7 @@ double Entrant::score_ns() const {
   std::vector<double> times;
   times.reserve(cases_.size());
   for (const Case& timed : cases_) times.push_back(typical_time(timed.turns));
-  return combine(plan_.board.spec.ranking, times);
+  return combine(plan_.board.ranking(), times);
 }
 
 double memory_for_processes(const Plan& plan) {

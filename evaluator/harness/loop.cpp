@@ -71,9 +71,15 @@ class Loop {
     }
   }
 
+  /// The board rests after each timed pass. After the last, that would change nothing.
+  void rest() {
+    report_(record::Activity{"letting the card cool, as the board does"});
+    timer_.rest(job_.dialect.rest_seconds);
+    report_(record::Activity{});
+  }
+
   record::CaseEnded measure(const std::string& line, const Pass& pass) {
-    // The board rests after each timed pass. After the last, that would change nothing.
-    if (std::exchange(owes_rest_, false)) timer_.rest(job_.dialect.rest_seconds);
+    if (std::exchange(owes_rest_, false)) rest();
     const std::unique_ptr<Sampler> sampler = new_sampler();
     Checked checked = sampler->prepare(job_.arguments_of(line), pass);
 

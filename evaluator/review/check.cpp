@@ -160,7 +160,7 @@ class Check {
     if (timed == ranked().cases.end() || !timed->statistics || !dialect) return 1;
     if (plan_.board.uses_graphs()) return 1 + rechecks_of_a_graph;
     if (dialect->leaderboard.recheck == Recheck::NewInputs) return 1 + timed->statistics->runs;
-    return dialect->batch.size_for(parse_case(line, dialect->cases));
+    return plan_.board.inputs_in_a_sample(line);
   }
 
   void weigh(const std::vector<SeedTally>& tallies) {

@@ -22,7 +22,7 @@ void announce(const Plan& plan, Result& result, Observer& observer) {
   result.device = plan.device_name();
   result.engine = plan.is_official ? "official" : "native";
   result.secret_seed = plan.request.secret_seed;
-  result.ranking = plan.board.spec.ranking;
+  result.ranking = plan.board.ranking();
   result.has_board_cases = plan.request.cases.empty();
   result.has_small_flush = plan.has_small_flush;
   result.system = describe_system(plan.survey, plan.gpu ? &*plan.gpu : nullptr);

@@ -120,6 +120,9 @@ PhaseResult NativeEngine::run(Phase phase, std::optional<std::int64_t> seed) {
     job.phase = phase;
     job.secret_seed = seed;
     job.warm_up_case = plan_.warm_up_case(phase);
+    // Letting the card cool is worth the wait only for a score that is ranked.
+    if (phase != Phase::Leaderboard || plan_.request.is_check || !plan_.gpu)
+      job.dialect.rest_seconds = 0;
     auto ran = run_in_worker<PhaseResult>(
         job, plan_.timeout(phase), [&](const Worker& worker, const Patience& patience) {
           auto supervised = supervise_phase(*worker.process, job, patience, observer_);
@@ -216,7 +219,13 @@ std::string NativeEngine::run_under(std::vector<std::string> tool, Purpose purpo
 }
 
 std::vector<fs::path> NativeEngine::dependencies() const {
-  return build_ ? build_->dependencies : std::vector<fs::path>();
+  std::vector<fs::path> files = build_ ? build_->dependencies : std::vector<fs::path>();
+  if (!task_folder_) return files;
+  files.push_back(plan_.board.spec.path);
+  for (const TaskFile& file : plan_.board.spec.files) {
+    if (!file.source.empty()) files.push_back(file.source);
+  }
+  return files;
 }
 
 Job NativeEngine::make_job(std::vector<std::string> cases) const {

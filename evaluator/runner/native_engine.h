@@ -52,7 +52,7 @@ class NativeEngine final : public Engine {
   /// Starts every later worker cold, because the submission sets this variable.
   void go_cold(const std::string& variable);
 
-  /// Files besides the submission that went into its build.
+  /// Files besides the submission that went into its build, and those of a task with its own.
   std::vector<fs::path> dependencies() const;
 
  private:

@@ -67,7 +67,6 @@ void choose_flush(Plan& plan) {
                     binary_size(own_flush_bytes), binary_size(dialect.flush.bytes)));
   }
   if (plan.has_small_flush || plan.board.spec.built_in || !plan.gpu) dialect.flush.function.clear();
-  if (!plan.gpu) dialect.rest_seconds = 0;
 }
 
 void add_board_notices(Plan& plan) {

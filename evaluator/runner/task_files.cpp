@@ -21,10 +21,9 @@ Json inspect(const TaskSpec& spec, const fs::path& first_module) {
   const fs::path answer = scratch.path() / "answer.json";
   write_task_files(spec, "", folder);
   const Installation& parts = installation();
-  const auto child =
-      Child::spawn({.arguments = {parts.python, parts.python_host / "inspect_task.py", folder,
-                                  first_module.stem()},
-                    .output = answer});
+  const auto child = Child::spawn(
+      {.arguments = {parts.python, parts.python_host / "inspect_task.py", folder / first_module},
+       .output = answer});
   const Ending ending = child->wait(Deadline(inspection_seconds));
   stop_if_interrupted();
   if (!ending.succeeded()) {

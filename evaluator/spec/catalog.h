@@ -24,6 +24,15 @@ struct Board {
   /// Whether Kettle's harness runs it with the task's own `reference.py`, and so in Python.
   bool has_own_reference() const { return runs_natively() && !spec.built_in; }
 
+  /// The spec's, unless the eval script overrules it.
+  Ranking ranking() const {
+    return dialect && dialect->leaderboard.only_last_case ? Ranking::Last : spec.ranking;
+  }
+
+  int inputs_in_a_sample(const std::string& case_line) const {
+    return dialect ? dialect->batch.size_for(parse_case(case_line, dialect->cases)) : 1;
+  }
+
   bool uses_graphs() const { return dialect && dialect->clock == Dialect::Clock::Graph; }
   CaseRules case_rules() const { return dialect ? dialect->cases : CaseRules(); }
 };

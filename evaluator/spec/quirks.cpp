@@ -27,7 +27,7 @@ void add_input_quirks(const TaskSpec& spec, const Dialect& dialect, Quirks& quir
     quirks.emplace_back("The secret run has the same cases' seeds as the public one.");
   }
   if (!dialect.seeds_global_generators && !spec.built_in) {
-    quirks.emplace_back("Inputs drawn from torch's global generator differ from run to run.");
+    quirks.emplace_back("Any inputs drawn from torch's global generator differ from run to run.");
   }
   if (!dialect.clone.timed_parts.empty()) {
     quirks.emplace_back("The checker gets copies of only some inputs, and shares the rest.");

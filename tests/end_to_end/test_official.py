@@ -107,6 +107,24 @@ class OfficialEngine(KettleTest):
         self.assertEqual((run.phase()["exit_code"], run.flat()["test.0.status"]), (114, "pass"))
         self.assertIn("no verdict", self.evaluate("os._exit(0)", "test", expect=1).result["error"])
 
+    def test_a_script_in_a_folder_may_import_from_a_path_that_it_adds(self):
+        files = "sub/judge.py, source: ../judge.py}\n  - {name: lib/extra.py, source: ../extra.py}"
+        task = TASK.replace("judge.py, source: ../judge.py}", files)
+        self.write("checkout/problems/r/double/task.yml", task.replace("main: ", "main: sub/"))
+        self.write("checkout/problems/r/extra.py", "")
+        start = "import sys\nsys.path.extend(['.', 'lib'])\nimport extra"
+        self.write("checkout/problems/r/judge.py", start + JUDGE)
+        self.evaluate("2 * n", "test")
+
+    def test_a_missing_module_or_gpu_is_named_before_the_script_runs(self):
+        self.write("checkout/problems/r/judge.py", "import not_a_package" + JUDGE)
+        run = self.evaluate("2 * n", "test", expect=4)
+        self.assertIn("module not_a_package", run.result["error"])
+        self.assertIsNone(run.phase())
+        task = TASK.replace("{n: 1}", "{world_size: 8}") + "multi_gpu: true"
+        self.write("checkout/problems/r/double/task.yml", task)
+        self.assertIn("needs 8 GPUs", self.evaluate("2 * n", "test", expect=4).result["error"])
+
     def test_what_it_cannot_run_is_refused(self):
         self.assertIn(
             "only on the official", self.evaluate("0", "test", "--engine", "native", expect=2).err

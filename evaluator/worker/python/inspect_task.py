@@ -1,6 +1,6 @@
 """Says what a task's Python files need and offer, without running them or importing torch.
 
-Arguments: the task's folder, then the names of the modules that a run starts from. Prints JSON.
+Its argument is the file that a run starts from, among the task's others. It prints JSON.
 """
 
 import ast
@@ -16,6 +16,8 @@ def imported_by(module: ast.Module) -> list[str]:
     """Leaves out imports in a function, an `if` or a `try`, which may never be needed."""
     names = []
     for statement in module.body:
+        if isinstance(statement, ast.Expr | ast.If) and "sys.path" in ast.unparse(statement):
+            break  # Later imports may be found where this script would not look.
         if isinstance(statement, ast.Import):
             names += [alias.name for alias in statement.names]
         elif isinstance(statement, ast.ImportFrom) and statement.module and not statement.level:
@@ -45,13 +47,14 @@ def parameters_of(module: ast.Module, name: str) -> dict[str, bool] | None:
     }
 
 
-def inspect(folder: Path, pending: list[str]) -> dict[str, object]:
+def inspect(start: Path) -> dict[str, object]:
+    folder, pending = start.parent, [start.stem]
     modules: dict[str, ast.Module] = {}
     missing, faults, seen = [], [], set()
     while pending:
         name = pending.pop(0)
-        file = folder / f"{name}.py"
-        if name in seen or name == "submission" or (folder / name).is_dir():
+        file = start if name == start.stem else folder / f"{name}.py"
+        if name in seen or name == "submission":
             continue
         seen.add(name)
         if not file.exists():
@@ -73,5 +76,6 @@ def inspect(folder: Path, pending: list[str]) -> dict[str, object]:
 
 
 if __name__ == "__main__":
-    del sys.path[0]  # This folder has the built-in boards' `reference`, `task` and `utils`.
-    print(json.dumps(inspect(Path(sys.argv[1]), sys.argv[2:])))
+    # In place of this script's folder, which has the built-in boards' `reference` and `utils`.
+    sys.path[0] = str(Path(sys.argv[1]).parent)
+    print(json.dumps(inspect(Path(sys.argv[1]))))

@@ -33,7 +33,10 @@ def generate_input(*args: int, **kwargs: int) -> tuple[torch.Tensor, ...]:
 
 
 def ref_kernel(data: Sequence[torch.Tensor]) -> torch.Tensor:
-    return kettle_harness.run_reference(_reference, data)
+    # The C++ has the same settings. But the board's makes them from Python, which takes long enough
+    # to count in the score of a submission that calls this.
+    with DeterministicContext():
+        return kettle_harness.run_reference(_reference, data)
 
 
 def check_implementation(data: Sequence[torch.Tensor], output: object) -> tuple[bool, str]:
