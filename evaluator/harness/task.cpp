@@ -1,6 +1,7 @@
 #include "harness/task.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include <ATen/Context.h>
 
@@ -8,6 +9,8 @@
 
 namespace kettle {
 namespace {
+
+constexpr const char* cublas_config = "CUBLAS_WORKSPACE_CONFIG";
 
 /// The board's checker asks for `.shape` first if it has a tolerance, then does tensor arithmetic.
 Verdict reject(const NotATensor& output, const at::Tensor& expected, bool compares_shapes) {
@@ -74,9 +77,14 @@ std::string mismatch_message(const std::vector<std::string>& reasons) {
          c10::Join(" ", reasons);
 }
 
+void unset_empty_cublas_config() {
+  if (const char* value = std::getenv(cublas_config); value && !*value) unsetenv(cublas_config);
+}
+
 ReferenceSettings::ReferenceSettings()
     : allowed_tf32_(at::globalContext().allowTF32CuDNN()),
       cudnn_was_deterministic_(at::globalContext().deterministicCuDNN()) {
+  unset_empty_cublas_config();  // Outside Python, torch would warn of it every time.
   at::globalContext().setAllowTF32CuDNN(false);
   at::globalContext().setDeterministicCuDNN(true);
   at::globalContext().setDeterministicAlgorithms(true, /*warn_only=*/false);
@@ -86,6 +94,7 @@ ReferenceSettings::~ReferenceSettings() {
   at::globalContext().setAllowTF32CuDNN(allowed_tf32_);
   at::globalContext().setDeterministicCuDNN(cudnn_was_deterministic_);
   at::globalContext().setDeterministicAlgorithms(false, /*warn_only=*/false);
+  setenv(cublas_config, "", /*replace=*/0);
 }
 
 }  // namespace kettle

@@ -36,7 +36,7 @@ struct Task {
   /// How many tensors `generate` makes.
   std::size_t tuple_size = 0;
   Inputs (*generate)(const Values& values, at::Device device) = nullptr;
-  /// Call it through `run_reference`. Like the board's, it may write to the output buffer.
+  /// Call it under `ReferenceSettings`. Like the board's, it may write to the output buffer.
   at::Tensor (*reference)(const Inputs& inputs) = nullptr;
   /// Null where values must be equal.
   Tolerance (*tolerance)(const Inputs& inputs) = nullptr;
@@ -61,8 +61,12 @@ struct Task {
 /// The board's message for these reasons. Empty if there are none.
 std::string mismatch_message(const std::vector<std::string>& reasons);
 
+/// Undoes what leaving `ReferenceSettings` does to the environment.
+void unset_empty_cublas_config();
+
 /// The settings under which the board runs its references. As there, leaving turns deterministic
-/// mode off even if the submission had turned it on.
+/// mode off even if the submission had turned it on, and leaves an unset CUBLAS_WORKSPACE_CONFIG
+/// set and empty. torch then parses that in each cuBLAS call, which can delay it past the flush.
 class ReferenceSettings {
  public:
   ReferenceSettings();

@@ -34,6 +34,10 @@ void add_input_quirks(const TaskSpec& spec, const Dialect& dialect, Quirks& quir
   } else if (dialect.clone.depth == Cloning::Depth::None) {
     quirks.emplace_back("The checker works on whatever the kernel leaves in its inputs.");
   }
+  if (spec.built_in) {
+    quirks.emplace_back(
+        "The checker leaves CUBLAS_WORKSPACE_CONFIG empty, which slows torch's cuBLAS launches.");
+  }
   if (!dialect.caught_errors.empty()) {
     quirks.push_back(fmt::format("{} in an untimed call fails the case, and the run goes on.",
                                  fmt::join(dialect.caught_errors, " or ")));

@@ -2,6 +2,7 @@
 // `utils` and `reference` modules. Its types are declared in python/kettle_harness.pyi.
 
 #include <pybind11/stl.h>
+#include <torch/csrc/Exceptions.h>
 #include <torch/csrc/utils/pybind.h>
 
 #include "harness/torch_timer.h"
@@ -33,6 +34,10 @@ const Task& task_taking(const std::string& reference, const Inputs& inputs) {
   return task;
 }
 
+at::Tensor run_bare_reference(const std::string& reference, const Inputs& inputs) {
+  return task_taking(reference, inputs).reference(inputs);
+}
+
 }  // namespace
 }  // namespace kettle
 
@@ -41,9 +46,8 @@ PYBIND11_MODULE(kettle_harness, module) {
   module.def("run_host", &kettle::run_python_host);
   module.def("parameter_names", &kettle::parameter_names);
   module.def("generate", &kettle::generate);
-  module.def("run_reference", [](const std::string& reference, const Inputs& inputs) {
-    return kettle::task_taking(reference, inputs).run_reference(inputs);
-  });
+  // The caller makes the settings. The wrapper has torch's warnings given once, as Python's are.
+  module.def("run_reference", torch::wrap_pybind_function(kettle::run_bare_reference));
   module.def("check", [](const std::string& reference, const Inputs& inputs,
                          const pybind11::object& output) {
     return kettle::task_taking(reference, inputs).check(inputs, kettle::to_output(output)).error;

@@ -26,15 +26,16 @@ class StartUpWatch {
       for (const auto& [name, value] : *side) {
         const bool same =
             now.contains(name) && before_.contains(name) && now.at(name) == before_.at(name);
-        if (!same && counts(name)) return name;
+        if (!same && counts(name, value)) return name;
       }
     }
     return std::nullopt;
   }
 
  private:
-  bool counts(const std::string& name) const {
-    if (name.starts_with("CUBLAS") && !used_cublas_) return false;  // Read at its first use.
+  bool counts(const std::string& name, const std::string& value) const {
+    // These are read at cuBLAS's first use. Boards' own checkers leave one empty.
+    if (name.starts_with("CUBLAS") && (!used_cublas_ || value.empty())) return false;
     return !loaded_ || source_.find(name) != std::string_view::npos;
   }
 

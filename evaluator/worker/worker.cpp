@@ -42,6 +42,7 @@ void rehearse(const Task& task, const std::string& case_line, at::Device device)
   const Inputs inputs = task.generate(values, device);
   task.check(inputs, inputs.back().clone());
   task.check(inputs, task.run_reference(inputs).to(inputs.back().dtype()));
+  unset_empty_cublas_config();
 }
 
 void require_valid_cases(const Task& task, const std::vector<std::string>& lines) {

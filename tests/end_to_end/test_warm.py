@@ -28,6 +28,14 @@ def descendants(pid):
 
 
 class PythonWorkers(KettleTest):
+    def test_the_checker_leaves_cublas_an_empty_setting_as_the_boards_does(self):
+        header = (
+            "import ctypes\ngetenv = ctypes.CDLL(None).getenv\ngetenv.restype = ctypes.c_char_p"
+        )
+        body = f"print(getenv(b'CUBLAS_WORKSPACE_CONFIG'))\n{RIGHT}"
+        run = self.run_python(body, *SMALL, *SMALL, header=header)
+        self.assertEqual((run.phase()["stdout"], run.was_warm), ("None\nb''\n", True))
+
     def test_nothing_carries_over_between_phases_or_runs(self):
         header = "print(os.getpid(), hasattr(torch, 'mark'), torch.rand(1).item()); torch.mark = 1"
         runs = [self.run_python(RIGHT, *SMALL, header=header, mode="leaderboard") for _ in range(2)]

@@ -32,15 +32,19 @@ SCRIPTS = {
     "helion": "helion/eval.py",
 }
 
-CASES = ["batch: 8; n: 512; seed: 5", "batch: 64; n: 2048; seed: 10000"]
+CASES = ["batch: 8; n: 512; seed: 5", "n: 8; seed: 5000", "batch: 64; n: 2048; seed: 10000"]
 
-# Calls' nanoseconds and a check's seconds, so that each limit of the stop rule ends some run.
+# Calls' nanoseconds and a check's seconds, so that each limit of each stop rule ends some run.
+ERRATIC = [30_011, 9_000_011, 40_009, 50_021, 20_011, 70_001, 10_007]
 CLOCKS = [
-    ([50_021], 0.0),  # No spread: the least samples, or the least wall time.
-    ([700_001, 700_001, 900_007, 710_009, 700_001, 730_003, 700_001], 0.0),  # The relative error.
-    ([30_011, 9_000_011, 40_009, 50_021, 20_011, 70_001, 10_007], 0.0),  # The most samples.
-    ([200_000_033, 3_000_000_019, 70_000_027, 900_000_011] * 2 + [11_000_027] * 5, 0.0),  # Budget.
-    ([30_011, 9_000_011, 40_009, 50_021, 20_011, 70_001, 10_007], 7.1),  # The wall time.
+    ([50_021], 0.0),
+    ([20_000_003, 20_200_007, 20_100_001], 0.0),
+    ([700_001, 700_001, 900_007, 710_009, 700_001, 730_003, 700_001], 0.0),
+    ([1_009, 90_001, 5_003, 20_011, 3_001, 7_001, 11_003], 0.0),
+    (ERRATIC, 0.0),
+    (ERRATIC, 7.1),
+    ([7 * ns for ns in ERRATIC], 0.0),
+    ([200_000_033, 3_000_000_019, 70_000_027, 900_000_011] * 2 + [11_000_027] * 5, 0.0),
 ]
 
 # A seed to be wrong on, and the calls before that: the first check, a recheck, and within a batch.
@@ -59,10 +63,12 @@ def scenarios(dialect: str) -> Iterator[Scenario]:
     for phase in ("test", "benchmark", "leaderboard"):
         # These scripts time only the last line, which is all that the supervisor passes on.
         cases = CASES[-1:] if phase == "leaderboard" and dialect in ("pmpp1", "mla") else CASES
-        for (call_ns, check_seconds), secret_seed in itertools.product(CLOCKS, (None, 0, 7)):
-            yield Scenario(dialect, phase, cases, secret_seed, call_ns, check_seconds, -1, 0)
+        for clock in CLOCKS:
+            yield Scenario(dialect, phase, cases, None, *clock, -1, 0)
+        for secret_seed in (0, 7):
+            yield Scenario(dialect, phase, cases, secret_seed, *CLOCKS[0], -1, 0)
         for failure in FAILURES:
-            yield Scenario(dialect, phase, cases, None, *CLOCKS[2], *failure)
+            yield Scenario(dialect, phase, cases, None, ERRATIC, 0.0, *failure)
 
 
 def steps_of(run: dict[str, Any], scenario: Scenario) -> list[str]:

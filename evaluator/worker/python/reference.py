@@ -33,8 +33,7 @@ def generate_input(*args: int, **kwargs: int) -> tuple[torch.Tensor, ...]:
 
 
 def ref_kernel(data: Sequence[torch.Tensor]) -> torch.Tensor:
-    # The C++ has the same settings. But the board's makes them from Python, which takes long enough
-    # to count in the score of a submission that calls this.
+    # From Python, as on the board: that time counts for a submission that calls this.
     with DeterministicContext():
         return kettle_harness.run_reference(_reference, data)
 

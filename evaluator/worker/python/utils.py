@@ -1,6 +1,7 @@
 """What `from utils import ...` offers on the built-in boards, over Kettle's own checker."""
 
 import functools
+import os
 import random
 from collections.abc import Callable
 from typing import Any
@@ -53,7 +54,7 @@ def make_match_reference(
 
 
 class DeterministicContext:
-    """Deterministic mode, with cuDNN's TF32 off. Leaving it always turns that mode off."""
+    """As `ReferenceSettings` in harness/task.h."""
 
     def __enter__(self) -> "DeterministicContext":
         cudnn = torch.backends.cudnn
@@ -63,6 +64,7 @@ class DeterministicContext:
 
     def __exit__(self, *exception: object) -> None:
         self._apply(*self._outside, mode=False)
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", "")
 
     @staticmethod
     def _apply(cudnn_tf32: bool, cudnn_deterministic: bool, *, mode: bool) -> None:
