@@ -158,7 +158,7 @@ class Check {
     const auto timed = std::ranges::find(ranked().cases, line, &CaseResult::line);
     const auto& dialect = plan_.board.dialect;
     if (timed == ranked().cases.end() || !timed->statistics || !dialect) return 1;
-    if (plan_.board.uses_graphs()) return 1 + rechecks_of_a_graph;
+    if (dialect->clock == Dialect::Clock::Graph) return 1 + rechecks_of_a_graph;
     if (dialect->leaderboard.recheck == Recheck::NewInputs) return 1 + timed->statistics->runs;
     return plan_.board.inputs_in_a_sample(line);
   }

@@ -146,8 +146,8 @@ class Worker {
     }
     run_phase(job_, *subject_, *timer_, sink);
     if (job_.purpose != Purpose::TakeTurns) return;
-    turns_.emplace(job_, make_subject, *timer_);
-    while (true) report(turns_->take(decode_turn(next_line())));
+    TurnTaker& turns = turns_.emplace(job_, make_subject, *timer_);
+    while (true) report(turns.take(decode_turn(next_line())));
   }
 
   /// Exits if the supervisor has gone.
@@ -218,6 +218,7 @@ class Worker {
   /// Belongs to one of those two.
   Submission* submission_ = nullptr;
   std::unique_ptr<Subject> subject_;
+  /// Here, so that no exception frees its graphs and tensors after a fault on the GPU.
   std::optional<TurnTaker> turns_;
   std::unique_ptr<Timer> timer_;
 };

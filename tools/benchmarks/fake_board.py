@@ -111,7 +111,8 @@ class Board:
         self.now_ns += FLUSH_NS
 
     def event(self, enable_timing: bool) -> object:
-        event = SimpleNamespace(elapsed_time=lambda end: (end.ns - event.ns) / 1e6)
+        event = SimpleNamespace()
+        event.elapsed_time = lambda end: (end.ns - event.ns) / 1e6
 
         def record() -> None:
             self.steps.append("stop" if self._events % 2 else "start")
