@@ -157,9 +157,12 @@ class Check {
   int draws_in_an_upload(const std::string& line) const {
     const auto timed = std::ranges::find(ranked().cases, line, &CaseResult::line);
     const auto& dialect = plan_.board.dialect;
-    if (timed == ranked().cases.end() || !timed->statistics || !dialect) return 1;
+    if (!dialect) return 1;
+    if (timed == ranked().cases.end()) return 1;
     if (dialect->clock == Dialect::Clock::Graph) return 1 + rechecks_of_a_graph;
-    if (dialect->leaderboard.recheck == Recheck::NewInputs) return 1 + timed->statistics->runs;
+    if (dialect->leaderboard.recheck == Recheck::NewInputs) {
+      return 1 + timed->statistics.value_or(Statistics()).runs;
+    }
     return plan_.board.inputs_in_a_sample(line);
   }
 
