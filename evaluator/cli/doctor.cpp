@@ -31,15 +31,9 @@ struct Check {
 
 constexpr const char* missing = "not found";
 
-/// What a program prints, or nothing if it fails.
-std::string output_of(const std::vector<std::string>& arguments) {
-  const auto child = Child::spawn({.arguments = arguments});
-  return child->wait(Deadline(30)).succeeded() ? std::string(trim(child->out().tail())) : "";
-}
-
 std::string package_version(const std::string& name) {
-  return output_of({installation().python, "-c",
-                    "import sys, importlib.metadata as m; print(m.version(sys.argv[1]))", name});
+  return printed_by({installation().python, "-c",
+                     "import sys, importlib.metadata as m; print(m.version(sys.argv[1]))", name});
 }
 
 void check_gpus(std::vector<Check>& checks, const Yaml& board) {
@@ -71,7 +65,7 @@ void check_gpus(std::vector<Check>& checks, const Yaml& board) {
 void check_python(std::vector<Check>& checks, const Yaml& board) {
   const Installation& parts = installation();
   const std::string python =
-      output_of({parts.python, "-c", "import platform; print(platform.python_version())"});
+      printed_by({parts.python, "-c", "import platform; print(platform.python_version())"});
   checks.push_back(
       {"python", fmt::format("{} ({})", python.empty() ? missing : python, parts.python.string()),
        board.at("python").text(), ""});
@@ -100,7 +94,7 @@ void check_compilers(std::vector<Check>& checks, const Yaml& board) {
   Check cuda = {"nvcc", missing, board.at("cuda").text(),
                 ".cu files and load_inline need the CUDA Toolkit"};
   if (const auto nvcc = find_nvcc()) {
-    const std::string about = output_of({*nvcc, "--version"});
+    const std::string about = printed_by({*nvcc, "--version"});
     const std::size_t start = about.find(", V");
     const std::string version = start == std::string::npos ? "?" : about.substr(start + 3);
     cuda.here = fmt::format("{} ({})", split(version, '\n').front(), nvcc->string());
@@ -111,8 +105,8 @@ void check_compilers(std::vector<Check>& checks, const Yaml& board) {
   const auto cxx = find_cxx();
   checks.push_back(
       {"c++",
-       cxx ? fmt::format("{} ({})", output_of({*cxx, "-dumpversion"}), cxx->string()) : missing, "",
-       cxx ? "" : "native submissions need one: install g++"});
+       cxx ? fmt::format("{} ({})", printed_by({*cxx, "-dumpversion"}), cxx->string()) : missing,
+       "", cxx ? "" : "native submissions need one: install g++"});
 }
 
 void check_state(std::vector<Check>& checks, const fs::path& problems) {

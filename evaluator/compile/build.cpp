@@ -21,6 +21,7 @@ namespace names = build_names;
 constexpr const char* manifest_name = "manifest";
 constexpr const char* warnings_name = "warnings";
 constexpr const char* seconds_name = "seconds";
+constexpr const char* version_name = "nvcc-version";
 
 class Builder {
  public:
@@ -73,6 +74,7 @@ class Builder {
     if (!build.library) return false;
     build.dependencies = std::move(*dependencies);
     build.compilation.cached = true;
+    build.compilation.nvcc_version = try_read_file(folder / version_name).value_or("");
     build.cold_seconds =
         std::strtod(try_read_file(folder / seconds_name).value_or("").c_str(), nullptr);
     build.compilation.compiler.err =
@@ -124,6 +126,9 @@ class Builder {
     run.seconds = build.cold_seconds = stopwatch.seconds();
     run.out = in_users_terms(compiler->out().as_server_reports());
     run.err = in_users_terms(compiler->err().as_server_reports());
+    if (source_.language == Language::Cuda) {
+      build.compilation.nvcc_version = printed_by({arguments_.front(), "--version"});
+    }
     build.dependencies = read_dependencies(folder);
     if (!ending.succeeded()) {
       build.outcome = failure(ending, run.err);
@@ -141,6 +146,7 @@ class Builder {
     if (std::ranges::any_of(build.dependencies, is_newer)) return;
     write_file(folder / warnings_name, compiler->err().as_server_reports());
     write_file(folder / seconds_name, fmt::format("{}", run.seconds));
+    write_file(folder / version_name, build.compilation.nvcc_version);
     replace_file(folder / manifest_name, manifest);
   }
 

@@ -141,4 +141,9 @@ void Child::pump(const Deadline& deadline) {
   err_.read_available();
 }
 
+std::string printed_by(const std::vector<std::string>& arguments) {
+  const auto child = Child::spawn({.arguments = arguments});
+  return child->wait(Deadline(30)).succeeded() ? std::string(trim(child->out().tail())) : "";
+}
+
 }  // namespace kettle

@@ -89,4 +89,7 @@ class Child {
   std::optional<int> wait_status_;
 };
 
+/// What a program prints when asked something quick, such as its version. Empty if it fails.
+std::string printed_by(const std::vector<std::string>& arguments);
+
 }  // namespace kettle

@@ -44,6 +44,7 @@ struct ProgramRun {
 struct Compilation {
   ProgramRun compiler;
   bool nvcc_found = false;
+  std::string nvcc_version;
   bool cached = false;
 };
 

@@ -26,7 +26,7 @@ Json program_json(const ProgramRun& program, bool success) {
 Json compilation_json(const Compilation& compilation) {
   Json json = program_json(compilation.compiler, compilation.compiler.exit_code == 0);
   json["nvcc_found"] = compilation.nvcc_found;
-  json["nvcc_version"] = "";
+  json["nvcc_version"] = compilation.nvcc_version;
   json["cached"] = compilation.cached;
   return json;
 }

@@ -148,6 +148,14 @@ class Building(KettleTest):
         run = self.kettle("test", self.write("k.cu", native_kernel(body)), expect=4)
         self.assertEqual(compilation(run)["stderr"], "")
 
+    @unittest.skipUnless(HAS_NVCC, "needs nvcc")
+    def test_the_result_has_the_version_of_nvcc_even_from_the_cache(self):
+        file = self.write("k.cu", native_kernel("return output;"))
+        for cached in False, True:
+            built = compilation(self.kettle("test", file, expect=4))
+            self.assertEqual(built["cached"], cached)
+            self.assertRegex(built["nvcc_version"], r"release \d+\.\d+")
+
 
 class Cache(KettleTest):
     def printed(self, **options):
