@@ -20,20 +20,22 @@ constexpr std::size_t max_depth = 32;
 constexpr std::size_t value_weight = 16;
 constexpr std::size_t max_weight = 4 * max_file_bytes;
 
-/// The line and cause of a syntax error. For what comes of pasting from a page or a chat, the
-/// parser's own message names neither.
-std::pair<int, std::string> likely_cause(const std::string& text, const YAML::Exception& error) {
-  const int reported = error.mark.line + 1;
+/// What pasting from a page or a chat leaves near a syntax error, which the parser's own message
+/// never names. It is only a suspect: the same characters are harmless in a description.
+std::string paste_hint(const std::string& text, int error_line) {
   const std::vector<std::string_view> lines = split_lines(text);
-  for (int number = std::max(1, reported - 1); number <= reported && number <= std::ssize(lines);
-       ++number) {
+  for (int number = std::max(1, error_line - 1);
+       number <= error_line && number <= std::ssize(lines); ++number) {
+    const auto hint = [&](const char* fault) {
+      return fmt::format(". Line {} {}, which may be why", number, fault);
+    };
     const std::string_view line = lines[number - 1];
     const std::string_view indent = line.substr(0, line.find_first_not_of(" \t"));
-    if (indent.find('\t') != std::string_view::npos) return {number, "it is indented with a tab"};
-    if (line.find("\u00A0") != std::string_view::npos) return {number, "it has a no-break space"};
-    if (line.starts_with("```")) return {number, "it has a Markdown fence"};
+    if (indent.find('\t') != std::string_view::npos) return hint("is indented with a tab");
+    if (line.find("\u00A0") != std::string_view::npos) return hint("has a no-break space");
+    if (line.starts_with("```")) return hint("has a Markdown fence");
   }
-  return {reported, error.msg};
+  return {};
 }
 
 }  // namespace
@@ -194,8 +196,9 @@ Yaml Yaml::parse(const std::string& text, const fs::path& file) {
     }
     return root;
   } catch (const YAML::Exception& error) {
-    const auto [line, cause] = likely_cause(text, error);
-    throw UserError(ExitCode::BadSpec, "{}:{}: not valid YAML: {}", file.string(), line, cause);
+    const int line = error.mark.line + 1;
+    throw UserError(ExitCode::BadSpec, "{}:{}: not valid YAML: {}{}", file.string(), line,
+                    error.msg, paste_hint(text, line));
   }
 }
 

@@ -86,9 +86,10 @@ TEST_F(TaskSpecTest, NamesTheLineOfAMistake) {
                  "task.yml:11: this Kettle reads format 1");
   expect_refusal(replace_all(clean, "tests", "tasks"), "'tests' is missing");
   expect_refusal(replace_all(clean, "  - {size: 100,", "\t- {size: 100,"),
-                 ":8: not valid YAML: it is indented with a tab");
-  expect_refusal(std::string("```yaml\n") + clean, ":1: not valid YAML: it has a Markdown fence");
-  expect_refusal("a:\u00A01\nb: 2", ":1: not valid YAML: it has a no-break space");
+                 "Line 8 is indented with a tab");
+  expect_refusal(std::string("```yaml\n") + clean, "Line 1 has a Markdown fence");
+  expect_refusal("a:\u00A01\nb: 2", "Line 1 has a no-break space");
+  expect_refusal("description: 5\u00A0ms\ntests: {a: 1]", ":2: not valid YAML: illegal flow end");
   expect_refusal("", "task.yml:1: expected 'key: value'");
 }
 
