@@ -60,7 +60,7 @@ void choose_flush(Plan& plan) {
   if (plan.is_official || !plan.board.dialect) return;
   Dialect& dialect = *plan.board.dialect;
   plan.has_small_flush =
-      plan.gpu && plan.request.small_flush && dialect.flush.bytes > own_flush_bytes;
+      plan.gpu && plan.request.small_flush && needs_of(plan.board).flush_bytes > own_flush_bytes;
   if (plan.has_small_flush) {
     plan.notices.push_back(
         fmt::format("flushing {} many times over, where the board writes {} once.",

@@ -41,11 +41,13 @@ Needs needs_of(const Board& board) {
   const TaskSpec& spec = board.spec;
   const std::string reference = spec.built_in ? "" : reference_text(spec);
   const auto mentions = [&](const char* word) { return reference.find(word) != std::string::npos; };
+  // Kettle's own flush reuses a small buffer, however much it writes.
+  const bool has_tasks_flush = board.dialect && !board.dialect->flush.function.empty();
   // Only Blackwell multiplies block-scaled fp4, and aiter is AMD's library of kernels.
   return {.blackwell = mentions("torch._scaled_mm(") && mentions("float4_e2m1fn_x2"),
           .amd = mentions("import aiter") || mentions("from aiter"),
           .gpus = spec.multi_gpu ? largest_world_size(spec) : 1,
-          .flush_bytes = board.dialect ? board.dialect->flush.bytes : 0};
+          .flush_bytes = has_tasks_flush ? board.dialect->flush.bytes : 0};
 }
 
 bool is_ranked_on_amd(const TaskSpec& spec) {

@@ -1,6 +1,7 @@
 #include "runner/shortfall.h"
 
 #include "helpers.h"
+#include "support/text.h"
 
 namespace kettle {
 namespace {
@@ -29,6 +30,17 @@ TEST(Shortfall, AFlushThatDoesNotFitIsOfferedASmallOne) {
   EXPECT_EQ(find_shortfall(plan_on(10, 32, "nv50", Phase::Test), {}), "");
   EXPECT_EQ(find_shortfall(plan_on(10, 80, "nv50"), {}), "");
   EXPECT_EQ(find_shortfall(plan_on(10, 32, "nv1"), {}), "");
+}
+
+TEST(Shortfall, ATaskWithNoScriptNeedsNoRoomForItsFlush) {
+  const TemporaryFolder folder;
+  fs::copy(fs::path(KETTLE_SOURCE_FOLDER) / "examples/softmax", folder.path());
+  const fs::path spec = folder.path() / "task.yml";
+  write_file(spec, replace_all(read_file(spec), "pmpp2", "nv50"));
+  Plan plan = plan_on(9, 8, "nv50");
+  plan.board = Catalog(task_specs_folder(), {}).load(spec);
+  EXPECT_EQ(plan.board.dialect.value_or(Dialect{}).name, "nv50");
+  EXPECT_EQ(find_shortfall(plan, {}), "");
 }
 
 TEST(Shortfall, BlockScaledFp4NeedsBlackwell) {
