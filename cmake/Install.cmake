@@ -79,5 +79,19 @@ install(CODE [[
   endforeach()
 ]] COMPONENT programs)
 
+# The licences of those and of the header-only ones, wherever they came as Debian's packages.
+foreach(package libbenchmark-dev libcli11-dev libfmt-dev libxxhash0 libyaml-cpp-dev
+                nlohmann-json3-dev)
+  find_file(KETTLE_LICENCE_${package} share/doc/${package}/copyright
+            PATHS ${CMAKE_PREFIX_PATH} /usr NO_DEFAULT_PATH)
+  if(KETTLE_LICENCE_${package})
+    file(REAL_PATH ${KETTLE_LICENCE_${package}} licence)
+    install(FILES ${licence} DESTINATION ${root}/share/kettle/licences RENAME ${package})
+  endif()
+endforeach()
+# Google Benchmark's only points to this.
+install(FILES /usr/share/common-licenses/Apache-2.0 DESTINATION ${root}/share/kettle/licences
+        OPTIONAL)
+
 # Last, since it holds the version by which the workers are trusted.
 install_program(kettle ${bin} ../libexec/kettle/lib)

@@ -118,6 +118,8 @@ class InstallTest(KettleTest):
         self.kettle("pack", "starter.cpp", "--no-verify")
         self.assertTrue((prefix / "include/kettle/submission.h").is_file())
         self.assertTrue((prefix / SITE_PACKAGES / "kettle/py.typed").is_file())
+        if Path("/usr/share/doc/libxxhash0/copyright").exists():
+            self.assertIn("BSD", (prefix / "share/kettle/licences/libxxhash0").read_text())
 
         script = (
             "import json, kettle, sys\n"
