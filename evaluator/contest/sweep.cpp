@@ -23,9 +23,11 @@ constexpr std::size_t points_per_task = 8;
 constexpr int slurm_attempts = 3;
 
 /// All that a point's time depends on, besides its parameters.
+/// Journals store it: a change here must leave the subjects of released journals as they are.
 std::string subject_of(const Plan& plan, const std::string& place) {
   Fingerprint subject;
   subject.add(plan.source.text).add(plan.board.name).add(place);
+  subject.add(plan.board.dialect.value_or(Dialect{}).name).add(name_of(plan.board.ranking()));
   if (plan.source.is_compiled()) {
     for (const LocalFile& file : find_local_files(plan.source).files) subject.add(file.text);
   }

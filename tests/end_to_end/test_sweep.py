@@ -1,7 +1,8 @@
 import json
+import shutil
 import unittest
 
-from kettle_testing import SMALL, KettleTest, wait_until
+from kettle_testing import ROOT, SMALL, KettleTest, wait_until
 from timed_kernels import SWEPT, python_sleeping
 
 
@@ -66,6 +67,17 @@ class Sweep(KettleTest):
         self.write("k.cpp", SWEPT + "// edited\n")
         run = self.kettle(*arguments, "--journal", first.result["journal"], expect=2)
         self.assertIn("another source", run.err)
+
+    def test_a_journal_is_refused_once_the_task_is_timed_or_ranked_in_another_way(self):
+        shutil.copytree(ROOT / "tests/released/1", self.folder, dirs_exist_ok=True)
+        arguments = ("sweep", "swept.cpp", "--task=task", "--param=SLIP=1", "--journal=journal")
+        self.kettle(*arguments, expect=112)
+        spec = (self.folder / "task/task.yml").read_text()
+        for old, new in ("pmpp2", "pmpp1"), ("mean", "geom"):
+            self.write("task/task.yml", spec.replace(old, new))
+            self.assertIn("another source", self.kettle(*arguments, expect=2).err)
+        self.write("task/task.yml", spec.replace("Scale a vector", "Reworded"))
+        self.assertIn("resuming", self.kettle(*arguments, expect=112).err)
 
     def test_bad_usage_runs_nothing(self):
         file = self.write("k.cpp", SWEPT)
