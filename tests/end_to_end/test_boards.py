@@ -164,8 +164,19 @@ class Boards(OwnTasks, KettleTest):
         run = self.kettle("boards", "--task", "task")
         for quirk in ("'masked: False' arrives as", "mean of 50 calls", "only the last can fail"):
             self.assertIn(quirk, run.out)
-        self.assertIn("62.5 GiB", run.result["boards"][0]["needs"][0])
         self.assertNotIn("only the last", self.kettle("boards", "sort_v2").out)
+
+    def test_only_a_task_with_an_eval_script_needs_room_for_its_flush(self):
+        def needs():
+            return self.kettle("boards", "--task", "task").result["boards"][0]["needs"]
+
+        self.write_task("nv50")
+        self.assertEqual(needs(), [])
+        self.write("task/eval.py", "")
+        spec = self.folder / "task/task.yml"
+        script = "config: {main: eval.py}\nfiles:\n  - {name: eval.py, source: eval.py}"
+        spec.write_text(spec.read_text().replace("files:", script))
+        self.assertIn("62.5 GiB", needs()[0])
 
     def test_a_faulty_task_is_told_its_fault(self):
         for reference, fault in [
