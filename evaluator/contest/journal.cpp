@@ -17,7 +17,7 @@ Json to_json(const Point& point) {
   return {{"params", point.parameters},     {"exit_code", point.outcome.code},
           {"error", point.outcome.message}, {"stage", name_of(point.stage)},
           {"score_ns", point.score_ns},     {"baseline_ns", point.baseline_ns},
-          {"device", point.device}};
+          {"device", point.device},         {"outcome", name_of(point.standing)}};
 }
 
 Point to_point(const Json& json) {
@@ -28,6 +28,9 @@ Point to_point(const Json& json) {
                  .device = json.at("device")};
   for (const Point::Stage stage : {Point::Stage::Dropped, Point::Stage::Finalist}) {
     if (json.at("stage") == name_of(stage)) point.stage = stage;
+  }
+  for (const Standing standing : {Standing::Faster, Standing::Slower, Standing::Same}) {
+    if (json.value("outcome", "") == name_of(standing)) point.standing = standing;
   }
   return point;
 }

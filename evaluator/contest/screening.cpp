@@ -142,6 +142,15 @@ void rescale(std::vector<Point>& points, double baseline_ns) {
   });
 }
 
+/// One of a comparison's variants against another, when neither need be its baseline.
+Standing standing_of(const Variant& variant, const Variant& other, double threshold) {
+  if (!variant.ratio || !other.ratio) return Standing::Unclear;
+  const Standing standing = judge(quotient(*variant.ratio, *other.ratio), threshold);
+  // Ratios are geomeans of the cases, which a score by their mean can contradict.
+  const Standing opposite = variant.score_ns < other.score_ns ? Standing::Slower : Standing::Faster;
+  return standing == opposite ? Standing::Unclear : standing;
+}
+
 }  // namespace
 
 void screen(const Plan& plan, std::span<const Parameters> grid, Journal& journal,
@@ -182,12 +191,13 @@ void hold_finals(const Plan& plan, std::span<const Parameters> finalists, Journa
   Comparison comparison = {.variants = std::vector<Variant>(plans.size())};
   hold_comparison(std::move(plans), {.budget_seconds = finals_seconds}, observer, comparison);
 
+  const Variant& unchanged = comparison.variants.back();
   std::vector<Point> points;
   for (const Parameters& parameters : finalists) {
     const Variant& variant = comparison.variants.at(points.size());
     points.push_back({parameters, variant.outcome, Point::Stage::Finalist,
-                      variant.score_ns.value_or(0), comparison.variants.back().score_ns.value_or(0),
-                      device_of(plan)});
+                      variant.score_ns.value_or(0), unchanged.score_ns.value_or(0), device_of(plan),
+                      standing_of(variant, unchanged, comparison.threshold)});
   }
   journal.add_finals(points);
 }

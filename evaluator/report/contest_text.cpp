@@ -80,6 +80,16 @@ std::string sentence(const Variant& variant, const Comparison& comparison) {
           : "a larger --budget may decide it");
 }
 
+std::string sentence(const Point& winner) {
+  const std::string best = "The best is " + to_text(winner.parameters);
+  if (winner.baseline_ns == 0) return best + ".";
+  if (winner.standing == Standing::Same) return best + ", the same as the unchanged file.";
+  if (winner.standing == Standing::Unclear) {
+    return best + ", but it cannot be told from the unchanged file.";
+  }
+  return fmt::format("{}, {} than the unchanged file.", best, change_text(winner.relative_time()));
+}
+
 void add_comparison(Lines& lines, const Comparison& comparison, const Console& console) {
   if (comparison.rounds == 0) return;
   std::vector<Row> rows = {{"file", "time", "over the baseline's (95%)", "outcome"}};
@@ -126,12 +136,7 @@ void add_sweep(Lines& lines, const Sweep& sweep, const Console& console) {
     if (rows->size() > 1) add_table(lines, *rows, console);
   }
   if (passed.size() == 1 || sweep.points.front().stage != Point::Stage::Finalist) return;
-  const Point& winner = sweep.points.front();
-  const std::string gain = winner.baseline_ns > 0 ? fmt::format(", {} than the file as it is",
-                                                                change_text(winner.relative_time()))
-                                                  : "";
-  lines.insert(lines.end(),
-               {"", printable(fmt::format("The best is {}{}.", to_text(winner.parameters), gain))});
+  lines.insert(lines.end(), {"", printable(sentence(sweep.points.front()))});
 }
 
 void add_kernels(Lines& lines, const Profile& profile, const Console& console) {

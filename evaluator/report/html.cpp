@@ -225,10 +225,10 @@ std::string points(const Json& result) {
     for (const auto& [key, value] : point.at("params").items())
       name += escaped(key + "=" + plain(value)) + " ";
     rows += row({name, coloured(point, "verdict"), time(point, "score_s"),
-                 text(point, "stage") + text(point, "error")});
+                 text(point, "stage") + text(point, "error"), coloured(point, "outcome")});
   }
   return titled("Heat map", heat_map(field(result, "params"), field(result, "points"))) +
-         titled("Points", table({"point", "", "time", ""}, rows));
+         titled("Points", table({"point", "", "time", "", "against the unchanged file"}, rows));
 }
 
 std::string kernels(const Json& result) {

@@ -147,7 +147,7 @@ void TerminalReport::print_verdict(const Result& result) {
   // A table that names each failure is its own verdict.
   if (result.comparison && result.comparison->rounds > 0 && outcome.code != ExitCode::Interrupted)
     return;
-  if (result.sweep && outcome.passed()) return;
+  if (result.command == "sweep" && outcome.passed()) return;
   print();
   std::string detail =
       outcome.message.empty() ? score_text(result) : ": " + printable(outcome.message);

@@ -56,6 +56,8 @@ struct Point {
   /// The unchanged file's, in the same rounds on the same card. Zero if that failed.
   double baseline_ns = 0;
   std::string device;
+  /// Against the unchanged file. Only the finals are long and fresh enough to tell.
+  Standing standing = Standing::Unclear;
 
   /// What points from different rounds or cards are ranked by.
   double relative_time() const { return baseline_ns > 0 ? score_ns / baseline_ns : score_ns; }

@@ -43,11 +43,14 @@ Json point_json(const Point& point) {
   Json parameters = Json::object();
   for (const auto& [name, value] : point.parameters) parameters[name] = value_json(value);
   const bool passed = point.outcome.passed();
+  const bool has_ratio = passed && point.baseline_ns > 0;
+  const bool was_judged = has_ratio && point.stage == Point::Stage::Finalist;
   return {{"params", parameters},
           {"verdict", point.outcome.verdict()},
           {"error", point.outcome.message},
           {"score_s", passed ? seconds(point.score_ns) : Json()},
-          {"ratio", passed && point.baseline_ns > 0 ? Json(point.relative_time()) : Json()},
+          {"ratio", has_ratio ? Json(point.relative_time()) : Json()},
+          {"outcome", was_judged ? Json(name_of(point.standing)) : Json()},
           {"stage", passed ? Json(name_of(point.stage)) : Json()},
           {"device", point.device}};
 }

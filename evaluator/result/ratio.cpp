@@ -107,6 +107,10 @@ Ratio Looks::ratio(const Turns& variant, const Turns& baseline) const {
           std::exp(estimate.value + margin), spread, of_processes > 5 * of_rounds};
 }
 
+Ratio quotient(const Ratio& variant, const Ratio& other) {
+  return {variant.value / other.value, variant.low / other.high, variant.high / other.low};
+}
+
 Standing judge(const Ratio& ratio, double threshold) {
   const double above = 1 + threshold;
   if (ratio.low >= 1 / above && ratio.high <= above) return Standing::Same;

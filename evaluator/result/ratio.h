@@ -46,6 +46,9 @@ class Looks {
   std::size_t next_rounds_ = 12;
 };
 
+/// One variant over another, from each one's ratio to the same baseline. It holds whenever both do.
+Ratio quotient(const Ratio& variant, const Ratio& other);
+
 /// `Same` if the whole interval is within `threshold` of 1. `Faster` or `Slower` if it excludes 1
 /// and the ratio itself is beyond the threshold.
 Standing judge(const Ratio& ratio, double threshold);

@@ -134,6 +134,7 @@ class Point(Record):
     error: str
     score_s: float | None
     ratio: float | None
+    outcome: Literal["faster", "slower", "same", "unclear"] | None
     stage: Literal["dropped", "screened", "finalist"] | None
     device: str
 

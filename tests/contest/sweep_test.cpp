@@ -3,6 +3,7 @@
 #include "contest/parameters.h"
 #include "contest/screening.h"
 #include "helpers.h"
+#include "report/contest_text.h"
 
 namespace kettle {
 namespace {
@@ -107,6 +108,23 @@ TEST(Ranking, CardsAreComparedThroughTheirBaselinesAndOnlyAFinalistWins) {
   std::string order;
   for (const Point& ranked : rank_points(grid, journal)) order += ranked.parameters.at("N");
   EXPECT_EQ(order, "352416");
+}
+
+TEST(Ranking, AWinnersGainIsClaimedOnlyIfTheFinalsShowedIt) {
+  const TemporaryFolder folder;
+  const fs::path path = folder.path() / "journal";
+  for (const auto& [standing, words] :
+       {std::pair(Standing::Faster, "The best is N=1, 25% faster than the unchanged file."),
+        {Standing::Same, "The best is N=1, the same as the unchanged file."},
+        {Standing::Unclear, "The best is N=1, but it cannot be told from the unchanged file."}}) {
+    Point winner = point("1", 80, 100);
+    winner.stage = Point::Stage::Finalist;
+    winner.standing = standing;
+    Journal(path, "s").add_finals({winner});
+    Result result;
+    result.sweep = {.points = Journal(path, "s").finals()};
+    EXPECT_EQ(contest_text(result, Console(stdout)).back(), words);
+  }
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ class Sweep(KettleTest):
         points = run.result["points"]
         self.assertEqual([p["params"] for p in points[:2]], [{"A": 0, "b": 1}, {"A": 0, "b": 5}])
         self.assertEqual(points[0]["stage"], "finalist")
+        self.assertEqual((points[0]["outcome"], points[-1]["outcome"]), ("faster", None))
         reasons = {p["params"]["A"]: (p["verdict"], p["error"]) for p in points[4:]}
         for value, verdict, words in [
             (9, "error", "SIGABRT"),

@@ -104,6 +104,11 @@ TEST(Ratio, OnePercentIsFoundThroughDriftAndOutliers) {
   EXPECT_EQ(tally.called_same, 0);
 }
 
+TEST(Ratio, AQuotientCarriesTheDoubtOfBoth) {
+  const Ratio ratio = quotient({3, 2, 4}, {2, 1, 8});
+  EXPECT_EQ(std::tuple(ratio.value, ratio.low, ratio.high), std::tuple(1.5, 0.25, 4.0));
+}
+
 TEST(Ratio, ASureButTinyDifferenceIsTheSame) {
   EXPECT_EQ(judge({1.002, 1.001, 1.003}, 0.005), Standing::Same);
   EXPECT_EQ(judge({1.004, 1.001, 1.007}, 0.005), Standing::Unclear);
