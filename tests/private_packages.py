@@ -26,3 +26,9 @@ def python_with(name, *packages):
             return python_packages.ensure_environment(name, packages, "a test needs them")
         except SetupError as error:
             skip_outside_ci(f"this needs a package index: {error}")
+
+
+def make_importable(name, *packages):
+    """Puts the packages of such an environment on this process's path."""
+    environment = python_with(name, *packages).parents[1]
+    sys.path[:0] = map(str, environment.glob("lib/*/site-packages"))

@@ -7,9 +7,9 @@ import sys
 import unittest
 
 from kettle_testing import BUILD, ROOT, SMALL, KettleTest
-from private_packages import python_with
+from private_packages import make_importable
 
-sys.path[:0] = map(str, python_with("schema", "jsonschema").parents[1].glob("lib/*/site-packages"))
+make_importable("schema", "jsonschema")
 sys.path.insert(0, str(BUILD / "python"))
 
 from jsonschema import validate  # noqa: E402

@@ -2,14 +2,13 @@
 
 import copy
 import json
-import sys
 import unittest
 
 from kettle_testing import BUILD, HAS_NVCC, SMALL, KettleTest, native_kernel, python_kernel
-from private_packages import python_with
+from private_packages import make_importable
 from timed_kernels import SWEPT, native_sleeping
 
-sys.path[:0] = map(str, python_with("schema", "jsonschema").parents[1].glob("lib/*/site-packages"))
+make_importable("schema", "jsonschema")
 
 from jsonschema import Draft202012Validator, ValidationError  # noqa: E402
 
