@@ -90,9 +90,11 @@ class CallSampler final : public Sampler {
   }
 
   double time_by_events() {
-    const bool is_tasks_flush = !dialect_.flush.function.empty();
-    if (is_tasks_flush) subject_.run_tasks_flush();
-    timer_.flush_and_start(is_tasks_flush ? 0 : dialect_.flush.bytes);
+    const Flush& flush = dialect_.flush;
+    if (!flush.is_before_events) timer_.make_events();
+    flush.function.empty() ? timer_.queue_flush(flush.bytes) : subject_.run_tasks_flush();
+    if (flush.is_before_events) timer_.make_events();
+    timer_.start();
     subject_.call();
     return timer_.stop();
   }

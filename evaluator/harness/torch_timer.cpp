@@ -18,7 +18,8 @@ namespace {
 class HostTimer final : public Timer {
  public:
   void synchronize() override {}
-  void flush_and_start(std::int64_t /*flush_bytes*/) override { start_ = Clock::now(); }
+  void queue_flush(std::int64_t /*bytes*/) override {}
+  void start() override { start_ = Clock::now(); }
   double stop() override {
     return std::chrono::duration<double, std::nano>(Clock::now() - start_).count();
   }
@@ -34,10 +35,8 @@ class EventTimer final : public Timer {
 
   void synchronize() override { at::accelerator::synchronizeDevice(device_.index()); }
 
-  void flush_and_start(std::int64_t flush_bytes) override {
-    flush_cache(device_, flush_bytes);
-    record(start_);
-  }
+  void queue_flush(std::int64_t bytes) override { flush_cache(device_, bytes); }
+  void start() override { record(start_); }
 
   double stop() override {
     record(end_);

@@ -124,6 +124,7 @@ void read_timing(const Section& root, Dialect& dialect) {
 
   root["flush"].read_mib("mib", dialect.flush.bytes);
   root["flush"].read("function", dialect.flush.function);
+  root["flush"].read("before_events", dialect.flush.is_before_events);
   if (dialect.flush.bytes == 0) dialect.flush.function.clear();
 
   const Section batch = root["batch"];

@@ -79,6 +79,8 @@ struct Flush {
   std::int64_t bytes = 0;
   /// In the task's `utils`. Empty where Kettle's own flush stands in for it.
   std::string function;
+  /// Whether the sample's CUDA events are made only once the flush is queued.
+  bool is_before_events = false;
 };
 
 /// The most memory that Kettle's own flush holds. It writes that again until it has done enough.

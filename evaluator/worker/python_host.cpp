@@ -89,11 +89,16 @@ class PythonEventTimer final : public Timer {
     cuda_.attr("synchronize")();
   }
 
-  void flush_and_start(std::int64_t flush_bytes) override {
+  void make_events() override {
     const py::gil_scoped_acquire gil;
     start_ = cuda_.attr("Event")(py::arg("enable_timing") = true);
     end_ = cuda_.attr("Event")(py::arg("enable_timing") = true);
-    flush_cache(at::Device(at::kCUDA, 0), flush_bytes);
+  }
+
+  void queue_flush(std::int64_t bytes) override { flush_cache(at::Device(at::kCUDA, 0), bytes); }
+
+  void start() override {
+    const py::gil_scoped_acquire gil;
     start_.attr("record")();
   }
 

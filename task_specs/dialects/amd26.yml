@@ -5,7 +5,7 @@ like: pmpp2
 
 cases: {words: identifiers, booleans: true}
 checker: either
-flush: {function: clear_l2_cache_large, mib: 64000}
+flush: {function: clear_l2_cache_large, mib: 64000, before_events: true}
 
 benchmark:
   timed: {max_samples: 1000, budget_seconds: 50}

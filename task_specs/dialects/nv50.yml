@@ -4,7 +4,7 @@ script_digest: 5559e728cfadded331838e67d94bb291
 like: nv1
 
 environment: {CUTE_DSL_DISABLE_FILE_CACHING: "1"}
-flush: {function: clear_l2_cache_large, mib: 64000}
+flush: {function: clear_l2_cache_large, mib: 64000, before_events: true}
 batch: {max_inputs: 50, first_seed_step: 42, seed_step: 42}
 outputs_freed: before_sample
 

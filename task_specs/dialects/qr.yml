@@ -4,7 +4,7 @@ script_digest: 4aae648ee9abe9d8abe7af2e0c5e68b0
 like: nv1
 
 caught_errors: []
-flush: {mib: 256}
+flush: {mib: 256, before_events: true}
 batch: {max_inputs: 50, matrices_mib: 256, first_seed_step: 42, seed_step: 42}
 outputs_freed: when_replaced
 

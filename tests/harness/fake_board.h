@@ -84,8 +84,11 @@ class FakeBoard final : public Subject, public Graphs, public Timer {
   }
 
   void synchronize() override { note("sync"); }
-  void flush_and_start(std::int64_t bytes) override {
+  void make_events() override { note("events"); }
+  void queue_flush(std::int64_t bytes) override {
     if (bytes > 0) flush();
+  }
+  void start() override {
     note("start");
     start_ns_ = now_ns_;
   }

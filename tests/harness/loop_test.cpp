@@ -68,10 +68,14 @@ TEST(Loop, SomeScriptsCloneNothingOrOnlyParts) {
 }
 
 TEST(Loop, ABenchmarkWarmsUpAndChecksOnce) {
-  const std::string pass =
-      "generate5 call5 check5' " + times(3, "sync flush start call5 stop sync ");
-  EXPECT_EQ(steps_of("pmpp2", Phase::Benchmark), pass + "| " + pass);
-  EXPECT_EQ(steps_of("amd26", Phase::Benchmark), pass + "| " + pass);
+  const auto passes = [](const char* sample) {
+    const std::string pass = "generate5 call5 check5' " + times(3, sample);
+    return pass + "| " + pass;
+  };
+  EXPECT_EQ(steps_of("pmpp2", Phase::Benchmark),
+            passes("sync events flush start call5 stop sync "));
+  EXPECT_EQ(steps_of("amd26", Phase::Benchmark),
+            passes("sync flush events start call5 stop sync "));
 }
 
 TEST(Loop, ARankedRunRegeneratesAndRechecksEachSample) {
@@ -82,16 +86,18 @@ TEST(Loop, ARankedRunRegeneratesAndRechecksEachSample) {
     return steps_of(name, Phase::Leaderboard, {"seed: 5"}, 7);
   };
   constexpr const char* first = "| generate83 call83 check83' ";
-  constexpr const char* flushed = "generate{0} sync flush start call{0} stop sync check{0}' ";
+  constexpr const char* flushed =
+      "generate{0} sync events flush start call{0} stop sync check{0}' ";
   EXPECT_THAT(ranked("pmpp2"), ends_with(first, flushed));
-  EXPECT_THAT(ranked("amd26"), ends_with(first, flushed));
+  EXPECT_THAT(ranked("amd26"),
+              ends_with(first, "generate{0} sync flush events start call{0} stop sync check{0}' "));
   EXPECT_THAT(ranked("nv1"), ends_with("| generate83 call83' check83' ", flushed));
   EXPECT_THAT(ranked("trimul"),
-              ends_with(first, "generate{0} sync start call{0} stop sync check{0}' "));
+              ends_with(first, "generate{0} sync events start call{0} stop sync check{0}' "));
   EXPECT_THAT(ranked("amd25"), ends_with(first, "generate{0} sync call{0} sync check{0}' "));
   EXPECT_THAT(ranked("amd26moe"),
               ends_with("| generate83 call83 check83 ",
-                        "generate{0} sync flush start call{0} stop sync check{0} "));
+                        "generate{0} sync flush events start call{0} stop sync check{0} "));
 }
 
 TEST(Loop, TheOldestScriptsSpinAndNeverChangeASeed) {
@@ -107,7 +113,7 @@ TEST(Loop, ABatchIsMadeOnceAndTimedAsOneSample) {
     const auto all = [&](const char* step) { return each(step, first_seed, 42, count); };
     return EndsWith(
         "| " + all("generate{} ") + all("call{}' ") + all("check{}' ") +
-        times(3, "sync flush start " + all("call{} ") + "stop sync " + all("check{}' ")));
+        times(3, "sync flush events start " + all("call{} ") + "stop sync " + all("check{}' ")));
   };
   const std::string matrices = "batch: 5; n: 1024; seed: 5";
   EXPECT_THAT(steps_of("nv50", Phase::Leaderboard), ranked_pass(47, 50));
@@ -151,12 +157,13 @@ TEST(Loop, HelionChecksAGraphAndTimesAnother) {
 
   const std::string steps = steps_of("helion", Phase::Leaderboard);
   const std::string pair = "flush call135 ";
-  EXPECT_THAT(steps, StartsWith(test + "generate5 flush call5 start"));
-  EXPECT_THAT(steps,
-              EndsWith("| rest10 " + test + each("generate{0} replay sync check{0}' ", 18, 13, 10) +
-                       "generate135 " + pair + "start " + times(5, pair) + "stop sync capture " +
-                       times(2, pair) + "end sync capture flush flush end sync " +
-                       times(20, "start replay stop sync ")));
+  EXPECT_THAT(steps, StartsWith(test + "generate5 flush call5 events start"));
+  EXPECT_THAT(
+      steps,
+      EndsWith("| rest10 " + test + each("generate{0} replay sync check{0}' ", 18, 13, 10) +
+               "generate135 " + pair + "events start " + times(5, pair) + "stop sync capture " +
+               times(2, pair) + "end sync capture flush flush end sync " +
+               times(20, "events start replay stop sync ")));
 
   FakeBoard board;
   board.run(dialect("helion"), Phase::Benchmark, {"seed: 5"});

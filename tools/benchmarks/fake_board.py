@@ -111,6 +111,8 @@ class Board:
         self.now_ns += FLUSH_NS
 
     def event(self, enable_timing: bool) -> object:
+        if self.steps[-1] != "events":  # A sample's two are one step.
+            self.steps.append("events")
         event = SimpleNamespace()
         event.elapsed_time = lambda end: (end.ns - event.ns) / 1e6
 
