@@ -165,6 +165,13 @@ class Listings(KettleTest):
         run = self.kettle("test", "broken.cu", "--device", "cuda:2", env=FAKE_DRIVER, expect=2)
         self.assertIn("end at cuda:1", run.err)
 
+    @unittest.skipUnless(torch_has_cuda(), "needs a CUDA build of torch")
+    def test_files_cannot_take_turns_on_a_gpu_in_exclusive_mode(self):
+        file = self.write("k.cu", native_kernel(header="#define TILE 1"))
+        for command in ("compare", file, file), ("sweep", file, "--param=TILE=2"):
+            run = self.kettle(*command, "--device=cuda:1", env=FAKE_DRIVER, expect=2)
+            self.assertIn("one process at a time", run.result["error"])
+
 
 if __name__ == "__main__":
     unittest.main()

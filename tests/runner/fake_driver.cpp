@@ -1,4 +1,4 @@
-// A libcuda.so.1 that lists two GPUs, an A100 and a B200, and can do nothing else.
+// A libcuda.so.1 that lists two GPUs, an A100 and a B200 in exclusive mode. It runs nothing.
 
 #include <cstddef>
 #include <cstdio>
@@ -37,8 +37,12 @@ int cuDeviceGetUuid_v2(unsigned char* uuid, int device) {
 }
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
+  constexpr int compute_mode_attribute = 20;
   constexpr int major_attribute = 75;
-  *value = attribute == major_attribute ? 8 + (2 * device) : 0;
+  constexpr int exclusive_process = 3;
+  *value = 0;
+  if (attribute == compute_mode_attribute && device == 1) *value = exclusive_process;
+  if (attribute == major_attribute) *value = 8 + (2 * device);
   return 0;
 }
 
