@@ -19,6 +19,23 @@ usleep(4000 * A + 2000 * b + noted);
     header="#include <unistd.h>\n#include <cstdlib>\n#define A 6\nconstexpr int b = 6;",
 )
 
+# One thread sums, and then waits for about WAIT microseconds. At 9 it traps, and at 8 it is wrong.
+SPINNING = native_kernel(
+    """
+sum<<<1, 1>>>(input.data<float>(), input.numel(), output.data<float>());
+return output.view({});
+""",
+    header="""
+#define WAIT 400
+__global__ void sum(const float* input, int64_t size, float* output) {
+  if (WAIT == 9) __trap();
+  double total = WAIT == 8 ? 1e6 : 0;
+  for (int64_t i = 0; i < size; ++i) total += input[i];
+  for (int i = 0; i < WAIT; ++i) __nanosleep(1000);
+  *output = total;
+}""",
+)
+
 
 def python_sleeping(milliseconds):
     return python_kernel(f"time.sleep(NAP / 1000)\n{RIGHT}", header=f"NAP = {milliseconds}")

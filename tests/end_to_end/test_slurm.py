@@ -1,74 +1,12 @@
-"""Sweeps on a real one-node Slurm, in a network namespace that has only a loopback."""
-
-import fcntl
-import os
-import shutil
 import signal
-import socket
-import struct
-import subprocess
-import sys
 import unittest
 
-from kettle_testing import SMALL, KettleTest, wait_until
+from kettle_testing import SMALL, wait_until
+from slurm_cluster import SlurmTest, enter_own_network
 from timed_kernels import SWEPT
 
-CONFIGURATION = """\
-ClusterName=test
-SlurmctldHost=localhost(127.0.0.1)
-CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
-SlurmUser=root
-AuthInfo=socket={folder}/munge
-StateSaveLocation={folder}
-SlurmdSpoolDir={folder}/spool
-SlurmctldPidFile={folder}/slurmctld.pid
-SlurmdPidFile={folder}/slurmd.pid
-ProctrackType=proctrack/linuxproc
-MpiDefault=none
-SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
-SchedulerParameters=batch_sched_delay=0
-SlurmdParameters=config_overrides
-MaxArraySize=2
-KillWait=2
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=2
-PartitionName=quick Nodes=localhost State=UP
-"""
 
-
-class OnSlurm(KettleTest):
-    @classmethod
-    def setUpClass(cls):
-        super().setUpClass()
-        folder = cls.state / "slurm"
-        folder.mkdir()
-        (folder / "key").write_bytes(os.urandom(128))
-        (folder / "key").chmod(0o600)
-        (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder))
-        cls.environment["SLURM_CONF"] = str(folder / "slurm.conf")
-
-        def start(*command):
-            with open(folder / f"{command[0]}.log", "w") as log:
-                daemon = subprocess.Popen(command, env=cls.environment, stdout=log, stderr=log)
-            cls.addClassCleanup(daemon.wait)
-            cls.addClassCleanup(daemon.terminate)
-
-        files = {"socket": "munge", "key-file": "key", "pid-file": "pid", "seed-file": "seed"}
-        start("munged", "-F", "--force", *(f"--{k}={folder / name}" for k, name in files.items()))
-        wait_until((folder / "munge").exists)
-        start("slurmctld", "-D")
-        start("slurmd", "-D")
-        try:
-            wait_until(lambda: cls.slurm("sinfo", "-h", "-o%T") == "idle", seconds=30)
-        except AssertionError:
-            logs = "".join(log.read_text()[-2000:] for log in folder.glob("*.log"))
-            raise AssertionError(f"Slurm did not start:\n{logs}") from None
-
-    @classmethod
-    def slurm(cls, *command):
-        done = subprocess.run(command, env=cls.environment, capture_output=True, text=True)
-        return done.stdout.strip()
-
+class OnSlurm(SlurmTest):
     def arguments(self, *grid):
         file = self.write("k.cpp", SWEPT)
         return ("sweep", file, *grid, *SMALL, "--slurm", "--partition=quick", "--journal=journal")
@@ -103,24 +41,6 @@ class OnSlurm(KettleTest):
         self.assertIn("sbatch failed", run.result["error"])
 
 
-def bring_up_loopback():
-    set_flags, set_address, up = 0x8914, 0x8916, 0x1
-    # Slurm resolves names with AI_ADDRCONFIG, which finds none while 127.0.0.1 is the only address.
-    second = struct.pack("16sH2x4s16x", b"lo:1", socket.AF_INET, socket.inet_aton("127.0.0.2"))
-    with socket.socket() as handle:
-        fcntl.ioctl(handle, set_flags, struct.pack("16sh22x", b"lo", up))
-        fcntl.ioctl(handle, set_address, second)
-    socket.sethostname("localhost")
-
-
 if __name__ == "__main__":
-    os.environ["PATH"] += ":/usr/sbin"
-    if "IN_OWN_NETWORK" in os.environ:
-        bring_up_loopback()
-        unittest.main()
-    isolate = ["unshare", "--net", "--uts"]
-    if not shutil.which("slurmctld") or subprocess.run([*isolate, "true"]).returncode != 0:
-        print("skipped: this needs Debian's slurm-wlm and munge, and root")
-        sys.exit(77)
-    os.environ["IN_OWN_NETWORK"] = "1"
-    os.execvp(isolate[0], [*isolate, sys.executable, "-B", *sys.argv])
+    enter_own_network()
+    unittest.main()
