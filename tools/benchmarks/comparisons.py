@@ -4,6 +4,7 @@
 import collections
 import json
 import statistics
+import sys
 import time
 from pathlib import Path
 from typing import Any
@@ -36,13 +37,17 @@ def run(kettle: Kettle, *arguments: str | Path) -> tuple[dict[str, Any], float]:
 
 
 def tally(kettle: Kettle, label: str, files: list[Path], repeats: int, *options: str) -> None:
-    runs = [run(kettle, "compare", *files, *options) for _ in range(repeats)]
-    variants = [result["variants"][1] for result, _ in runs]
+    variants, seconds = [], []
+    for count in range(1, repeats + 1):
+        result, taken = run(kettle, "compare", *files, *options)
+        variant = result["variants"][1]
+        variants.append(variant)
+        seconds.append(taken)
+        print(f"{count}: {variant['outcome']}, {variant['ratio']}, {taken:.2f} s", file=sys.stderr)
     counts = dict(collections.Counter(variant["outcome"] for variant in variants))
     ratio, low, high = (
         statistics.median(v[key] for v in variants) for key in ("ratio", "ratio_low", "ratio_high")
     )
-    seconds = [seconds for _, seconds in runs]
     print(
         f"{label}: {counts}; median ratio {ratio:.4f} ({low:.4f} to {high:.4f}); "
         f"{statistics.median(seconds):.1f} s each, at most {max(seconds):.1f}",
