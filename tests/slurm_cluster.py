@@ -45,6 +45,8 @@ class SlurmTest(KettleTest):
         folder.mkdir()
         (folder / "key").write_bytes(os.urandom(128))
         (folder / "key").chmod(0o600)
+        # Nothing here uses cgroups, but v2's plugin would ask systemd for one all the same.
+        (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         gpus = sorted(Path("/dev").glob("nvidia[0-9]*"))[:1] if cls.uses_gpu else []
         (folder / "gres.conf").write_text("".join(f"Name=gpu File={gpu}\n" for gpu in gpus))
         (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder, gpu_count=len(gpus)))
