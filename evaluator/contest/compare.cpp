@@ -125,7 +125,7 @@ Result compare(const Request& request, const std::vector<std::string>& files, co
     announce(plans.front(), result, keeper);
     for (const std::string& file : files) {
       comparison.variants.push_back(
-          {.file = file, .outcome = {ExitCode::Error, "it was not timed"}});
+          {.file = file, .outcome = {ExitCode::NotRun, "it was not timed"}});
     }
     hold_comparison(std::move(plans), stakes, keeper, comparison);
     const auto failed =

@@ -121,7 +121,7 @@ std::vector<Point> screened_points(std::span<const Parameters> grid, const Journ
   for (const Parameters& parameters : grid) {
     const auto found = journal.points().find(parameters);
     points.push_back(found == journal.points().end()
-                         ? Point{parameters, {ExitCode::Error, "it was not run"}}
+                         ? Point{parameters, {ExitCode::NotRun, "the sweep ended before it"}}
                          : found->second);
   }
   return points;

@@ -116,8 +116,11 @@ void add_comparison(Lines& lines, const Comparison& comparison, const Console& c
 void add_sweep(Lines& lines, const Sweep& sweep, const Console& console) {
   std::vector<Row> passed = {{"point", "time", "over the file's", "stage"}};
   std::vector<Row> failed = {{"failed", "verdict", "reason"}};
+  std::size_t left = 0;
   for (const Point& point : sweep.points) {
-    if (point.outcome.passed()) {
+    if (point.outcome.code == ExitCode::NotRun) {
+      ++left;
+    } else if (point.outcome.passed()) {
       const std::string ratio =
           point.baseline_ns > 0 ? fmt::format("{:.3f}", point.relative_time()) : "";
       passed.push_back(
@@ -134,6 +137,11 @@ void add_sweep(Lines& lines, const Sweep& sweep, const Console& console) {
           {fmt::format("... and {} more, which --json lists", count - max_listed_points)});
     }
     if (rows->size() > 1) add_table(lines, *rows, console);
+  }
+  if (left > 0 && left < sweep.points.size()) {
+    lines.insert(lines.end(),
+                 {"", fmt::format("{} of {} points are left: the same command resumes.", left,
+                                  sweep.points.size())});
   }
   if (passed.size() == 1 || sweep.points.front().stage != Point::Stage::Finalist) return;
   lines.insert(lines.end(), {"", printable(sentence(sweep.points.front()))});

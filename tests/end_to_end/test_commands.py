@@ -171,6 +171,8 @@ class Listings(KettleTest):
         for command in ("compare", file, file), ("sweep", file, "--param=TILE=2"):
             run = self.kettle(*command, "--device=cuda:1", env=FAKE_DRIVER, expect=2)
             self.assertIn("one process at a time", run.result["error"])
+            entries = run.result.get("variants") or run.result["points"]
+            self.assertEqual({entry["verdict"] for entry in entries}, {"not-run"})
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 import json
 import shutil
+import signal
 import unittest
 
 from kettle_testing import ROOT, SMALL, KettleTest, wait_until
@@ -58,6 +59,19 @@ class Sweep(KettleTest):
         self.assertEqual(journal.read_text().count("\n"), 1 + 18)
         self.assertFalse({f"8 {b}" for b in done} & set(loads.read_text().splitlines()))
         self.assertIn("resuming", run.err)
+
+    def test_points_that_ctrl_c_cuts_off_are_not_run_and_have_not_failed(self):
+        arguments = ("sweep", self.write("k.cpp", SWEPT), *SMALL, "--journal=journal")
+        self.kettle(*arguments, "--param=A=8", expect=112)
+        process = self.start(*arguments, "--param=A=8,50000,60000", "--json=cut.json")
+        wait_until(lambda: "50000 6" in (self.folder / "loads").read_text())
+        process.send_signal(signal.SIGINT)
+        out, _ = process.communicate(timeout=60)
+        self.assertEqual(process.returncode, 130)
+        points = json.loads((self.folder / "cut.json").read_text())["points"]
+        self.assertEqual([point["verdict"] for point in points], ["fail", "not-run", "not-run"])
+        self.assertIn("2 of 3 points are left", out)
+        self.assertNotIn("A=50000", out)
 
     def test_a_finished_sweep_is_read_back_until_the_source_changes(self):
         arguments = ("sweep", self.write("k.cpp", SWEPT), "--param=A=0", *SMALL)
