@@ -18,6 +18,7 @@ ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ["KETTLE_UNDER_TEST"])
 KETTLE = BUILD / "bin/kettle"
 SMALL = ("--case", "size: 1000; seed: 1")
+FAKE_DRIVER = {"LD_LIBRARY_PATH": str(BUILD / "tests/fake-driver"), "CUDA_VISIBLE_DEVICES": "4,6"}
 RIGHT = "return data[0].sum(dtype=torch.float64).float()"
 NATIVE_RIGHT = """
 double total = 0;

@@ -95,6 +95,13 @@ class OwnTasks:
         self.write("task/utils.py", UTILS)
         self.write("task/reference.py", reference)
 
+    def add_eval_script(self):
+        """An empty one: the task still names its dialect."""
+        self.write("task/eval.py", "")
+        spec = self.folder / "task/task.yml"
+        script = "config: {main: eval.py}\nfiles:\n  - {name: eval.py, source: eval.py}"
+        spec.write_text(spec.read_text().replace("files:", script))
+
     def write_kernel(self, body=RIGHT, header="", name="kernel.py"):
         unpack = "x, named, (shift,), out = data\n"
         return self.write(name, python_kernel(unpack + body, "seen = {}\n" + header, "mine"))

@@ -2,7 +2,7 @@
 
 import unittest
 
-from kettle_testing import BUILD, ROOT, KettleTest, python_kernel
+from kettle_testing import BUILD, FAKE_DRIVER, ROOT, KettleTest, python_kernel, torch_has_cuda
 from own_tasks import HIDDEN_FAULTS, REFERENCE, RIGHT, SECOND, SOFTMAX, OwnTasks
 
 ONE_CASE = ("--case", "n: 300; seed: 1")
@@ -172,11 +172,21 @@ class Boards(OwnTasks, KettleTest):
 
         self.write_task("nv50")
         self.assertEqual(needs(), [])
-        self.write("task/eval.py", "")
-        spec = self.folder / "task/task.yml"
-        script = "config: {main: eval.py}\nfiles:\n  - {name: eval.py, source: eval.py}"
-        spec.write_text(spec.read_text().replace("files:", script))
+        self.add_eval_script()
         self.assertIn("62.5 GiB", needs()[0])
+
+    @unittest.skipUnless(torch_has_cuda(), "needs a CUDA build of torch")
+    def test_only_a_scripts_flush_is_made_small(self):
+        def chosen():
+            """The run itself fails, since the fake driver runs nothing."""
+            options = {"mode": "benchmark", "env": FAKE_DRIVER, "expect": None}
+            result = self.run_own(RIGHT, "--small-flush", "--cold", **options).result
+            return result["engine"], result["small_flush"]
+
+        self.write_task("nv1")
+        self.assertEqual(chosen(), ("native", False))
+        self.add_eval_script()
+        self.assertEqual(chosen(), ("native", True))
 
     def test_a_faulty_task_is_told_its_fault(self):
         for reference, fault in [

@@ -3,11 +3,18 @@ import os
 import pty
 import unittest
 
-from kettle_testing import BUILD, HAS_NVCC, ROOT, SMALL, KettleTest, native_kernel, torch_has_cuda
+from kettle_testing import (
+    FAKE_DRIVER,
+    HAS_NVCC,
+    ROOT,
+    SMALL,
+    KettleTest,
+    native_kernel,
+    torch_has_cuda,
+)
 
 STARTER = ROOT / "submissions/vectorsum_v2/starter.cpp"
 SPEC = (ROOT / "task_specs/vectorsum_v2/task.yml").read_text()
-FAKE_DRIVER = {"LD_LIBRARY_PATH": str(BUILD / "tests/fake-driver"), "CUDA_VISIBLE_DEVICES": "4,6"}
 
 
 class Modes(KettleTest):

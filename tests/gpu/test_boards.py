@@ -23,6 +23,7 @@ class Boards(OwnTasks, KettleTest):
 
     def test_a_small_flush_is_labelled(self):
         self.write_task("nv1")
+        self.add_eval_script()
         run = self.run_own(RIGHT, "--small-flush", "--ranked-only", mode="leaderboard")
         self.assertEqual((run.result["small_flush"], run.result["is_board_score"]), (True, False))
         self.assertIn("timed with a small flush", run.out)
