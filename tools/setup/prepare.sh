@@ -3,11 +3,25 @@
 
 kettle_root=${BASH_SOURCE[0]%/tools/setup/*}
 
-# Each Python gets a build of its own, since a build is tied to one torch. A pyenv shim stands for
-# whichever version is selected.
+# The interpreter behind `python3`. A program started through a pyenv shim gets that interpreter's
+# own folder on PATH, and must come to the same answer. `pyenv which` is too slow to ask each time.
+find_python() {
+  local python root folder=$PWD version=${PYENV_VERSION-}
+  python=$(command -v python3 || echo /usr/bin/python3)
+  root=${python%/shims/python3}
+  if [[ $root != "$python" && -d $root/versions ]]; then
+    while [[ -n $folder && ! -f $folder/.python-version ]]; do folder=${folder%/*}; done
+    [[ -n $version ]] || version=$(cat "$folder/.python-version" "$root/version" 2>/dev/null || true)
+    python=$root/versions/${version%%[:[:space:]]*}/bin/python3
+    [[ -x $python ]] || python=$(python3 -c 'import sys; print(sys.executable)' || true)
+  fi
+  echo "$python"
+}
+
+# Each Python gets a build of its own, since a build is tied to one torch.
 choose_build() {
   local identity
-  identity=$(cksum <<<"$(command -v python3 || echo /usr/bin/python3) ${PYENV_VERSION-}")
+  identity=$(find_python | cksum)
   kettle_build=${KETTLE_BUILD_DIR:-$kettle_root/build/python-${identity%% *}}
 }
 choose_build
