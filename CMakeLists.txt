@@ -3,6 +3,7 @@ project(kettle VERSION 0.1.0 LANGUAGES CXX)
 
 option(KETTLE_BUILD_TESTS "Build the tests" ON)
 option(KETTLE_BUILD_BENCHMARKS "Build Kettle's own benchmarks" ${KETTLE_BUILD_TESTS})
+option(KETTLE_BUILD_FUZZERS "Link the fuzzers, as tools/fuzz does" OFF)
 option(KETTLE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(KETTLE_FETCH_LIBRARIES "Unpack Debian's packages of the libraries that are missing" OFF)
 
@@ -45,11 +46,12 @@ endfunction()
 
 set(KETTLE_LIBEXEC ${PROJECT_BINARY_DIR}/libexec/kettle)
 
-foreach(folder support process spec result compile pack upload runner review contest profile
+foreach(folder support process cache spec result compile pack upload runner review contest profile
                report cli harness tasks diagnose worker)
   add_subdirectory(evaluator/${folder})
 endforeach()
-add_custom_target(kettle_programs DEPENDS kettle kettle-worker kettle_python kettle_python_files)
+add_custom_target(kettle_programs
+  DEPENDS kettle kettle-worker kettle_python kettle_python_files kettle_tracer)
 include(Install)
 
 if(KETTLE_BUILD_TESTS)

@@ -62,6 +62,7 @@ function(install_program target destination path_to_libraries)
 endfunction()
 
 install_program(kettle-worker ${root}/libexec/kettle lib)
+install_program(kettle_tracer ${root}/libexec/kettle lib)
 install_program(kettle_python ${root}/libexec/kettle/python-host ../lib)
 
 # The small libraries are copied in, since they may have come from a folder that will not last, and

@@ -14,13 +14,14 @@ function(kettle_test_program name)
 endfunction()
 
 kettle_test_program(unit_tests
-  SOURCES compile/build_cache_test.cpp compile/source_test.cpp contest/sweep_test.cpp
-          diagnose/causes_test.cpp profile/timeline_test.cpp result/ratio_test.cpp
-          harness/loop_test.cpp process/child_test.cpp report/format_test.cpp result/record_test.cpp
-          result/result_test.cpp review/judgement_test.cpp runner/shortfall_test.cpp
-          runner/supervise_test.cpp
-          spec/case_test.cpp spec/catalog_test.cpp spec/directives_test.cpp spec/task_spec_test.cpp
-          support/text_test.cpp upload/rules_test.cpp
+  SOURCES cache/build_cache_test.cpp compile/source_test.cpp compile/tokens_test.cpp
+          contest/journal_test.cpp contest/parameters_test.cpp contest/ranking_test.cpp
+          diagnose/causes_test.cpp harness/loop_test.cpp process/child_test.cpp
+          profile/timeline_test.cpp report/format_test.cpp report/html_test.cpp result/ratio_test.cpp
+          result/record_test.cpp result/result_test.cpp review/judgement_test.cpp
+          runner/shortfall_test.cpp runner/supervise_test.cpp spec/case_test.cpp spec/catalog_test.cpp
+          spec/dialect_test.cpp spec/directives_test.cpp spec/job_test.cpp spec/task_spec_test.cpp
+          support/files_test.cpp support/text_test.cpp upload/rules_test.cpp
   USES kettle_causes kettle_loop kettle_report kettle_profile GTest::gmock_main)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 60)
 
@@ -36,6 +37,8 @@ kettle_test_program(gpu_tests
   USES kettle_tasks GTest::gtest)
 add_test(NAME gpu.tensors COMMAND gpu_tests)
 set_tests_properties(gpu.tensors PROPERTIES LABELS gpu SKIP_RETURN_CODE ${skipped})
+
+add_subdirectory(fuzz)
 
 # Stands in for the driver, so that choosing a GPU is tested where there is none.
 add_library(fake_driver SHARED runner/fake_driver.cpp)

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "cli/commands.h"
-#include "cli/output_file.h"
+#include "cli/outputs.h"
 #include "report/console.h"
 #include "result/result_json.h"
 #include "runner/installation.h"
@@ -125,7 +125,7 @@ void print_contract(Console& out, const Board& board, const std::vector<std::str
 
 ExitCode run_boards(const Options& options) {
   const Request& request = options.request;
-  const OutputFile json("--json", options.json);
+  Outputs outputs({{Output::Kind::Json, "--json", options.json}}, {request.task});
   const Catalog catalog(installation().task_specs, request.problems);
   Console messages(stderr);
 
@@ -142,18 +142,19 @@ ExitCode run_boards(const Options& options) {
       try {
         boards.push_back(catalog.find(name));
       } catch (const UserError& error) {  // One broken task should not hide the others.
-        messages.print_line(messages.styled(Style::Bad, "error: ") + printable(error.what()));
+        messages.print_error(error.what());
         code = ExitCode::BadSpec;
       }
     }
   }
 
-  if (Console out(stdout); !json.is_stdout()) {
+  for (const Board& board : boards) outputs.protect(board.spec.paths());
+  if (Console out(stdout); !outputs.uses_stdout()) {
     is_one ? print_contract(out, boards.front(), needs) : print_list(out, boards);
   }
   Json document = {{"schema", json_schema_version}, {"boards", Json::array()}};
   for (const Board& board : boards) document["boards"].push_back(board_json(board));
-  json.write(to_text(document, 2) + '\n');
+  outputs.write(Output::Kind::Json, to_text(document, 2) + '\n');
   return code;
 }
 

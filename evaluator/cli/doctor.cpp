@@ -2,9 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include "cache/build_cache.h"
 #include "cli/commands.h"
-#include "cli/output_file.h"
-#include "compile/build_cache.h"
+#include "cli/outputs.h"
 #include "compile/toolchain.h"
 #include "process/child.h"
 #include "report/console.h"
@@ -15,6 +15,7 @@
 #include "runner/warm_server.h"
 #include "spec/catalog.h"
 #include "spec/yaml.h"
+#include "support/folders.h"
 #include "support/json.h"
 #include "support/text.h"
 
@@ -125,6 +126,11 @@ void check_state(std::vector<Check>& checks, const fs::path& problems) {
                     fmt::format("{} builds, {} of {} MiB ({})", usage.entries, usage.bytes >> 20,
                                 cache.limit().bytes >> 20, cache.folder().string()),
                     "", ""});
+  try {
+    usable_cache_folder("builds");
+  } catch (const UserError& error) {
+    checks.back().advice = error.what();
+  }
 }
 
 std::vector<ServerStatus> check_servers(std::vector<Check>& checks) {
@@ -145,7 +151,7 @@ std::vector<ServerStatus> check_servers(std::vector<Check>& checks) {
 }  // namespace
 
 ExitCode run_doctor(const Options& options) {
-  const OutputFile json("--json", options.json);
+  const Outputs outputs({{Output::Kind::Json, "--json", options.json}}, {});
   const Yaml board = Yaml::load(installation().task_specs / "runners.yml");
   std::vector<Check> checks;
   check_gpus(checks, board);
@@ -160,7 +166,7 @@ ExitCode run_doctor(const Options& options) {
   for (const auto& [name, here, on_board, advice] : checks) {
     document["checks"].push_back(
         {{"name", name}, {"here", here}, {"board", on_board}, {"advice", advice}});
-    if (json.is_stdout()) continue;
+    if (outputs.uses_stdout()) continue;
     out.print_line(out.styled(Style::Bold, fmt::format("{:8}", name)) + printable(here) +
                    (on_board.empty() ? "" : out.styled(Style::Dim, "; the board has " + on_board)));
     for (const std::string_view line : split_lines(advice)) {
@@ -170,7 +176,7 @@ ExitCode run_doctor(const Options& options) {
   for (const auto& [kind, pid, spares] : servers) {
     document["servers"].push_back({{"kind", kind}, {"pid", pid}, {"spares", spares}});
   }
-  json.write(to_text(document, 2) + '\n');
+  outputs.write(Output::Kind::Json, to_text(document, 2) + '\n');
   return ExitCode::Pass;
 }
 

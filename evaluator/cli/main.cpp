@@ -1,11 +1,14 @@
 // The command line's grammar. CLI11 is slow to compile, so no other file includes it.
 
 #include <cmath>
+#include <sstream>
 
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.h"
+#include "cli/old_results.h"
 #include "report/console.h"
+#include "support/temporary_folder.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -200,7 +203,7 @@ CLI::App& add_sweep(CLI::App& app, Options& options) {
       ->allow_extra_args(false)
       ->required();
   add_run_options(command, options);
-  command.add_option("-o,--output", sweep.output, "Write the winning source")->type_name("FILE");
+  command.add_option("-o,--output", options.output, "Write the winning source")->type_name("FILE");
   command
       .add_option("--journal", sweep.journal,
                   "Where finished points are kept; default: in the cache")
@@ -224,6 +227,7 @@ CLI::App& add_sweep(CLI::App& app, Options& options) {
       ->allow_extra_args(false)
       ->needs(slurm);
   command.add_option("--shard", sweep.shard)->group("");
+  command.add_option("--snapshot", sweep.snapshot)->group("");
   command.add_option("--place", sweep.place)->group("");
   return command;
 }
@@ -236,8 +240,7 @@ CLI::App& add_profile(CLI::App& app, Options& options) {
   command.add_flag("--sass", profile.with_sass, "Print each kernel's machine code");
   CLI::Option* ncu =
       command.add_flag("--ncu", profile.with_ncu, "Write a Nsight Compute report of one call");
-  command
-      .add_option("-o,--output", profile.ncu_report, "For that report; default: the file's name")
+  command.add_option("-o,--output", options.output, "For that report; default: the file's name")
       ->type_name("FILE")
       ->needs(ncu);
   return command;
@@ -305,7 +308,9 @@ ExitCode run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {
-    app.exit(help);
+    std::ostringstream text;
+    app.exit(help, text);
+    Console(stdout).print_line(trim(text.str()));
     return ExitCode::Pass;
   } catch (const CLI::ParseError& error) {
     if (argc == 1) std::fputs(app.help().c_str(), stderr);
@@ -337,21 +342,24 @@ ExitCode run(int argc, char** argv) {
   return run_evaluate(options);
 }
 
-int report_error(const std::exception& error, ExitCode code) {
-  Console console(stderr);
-  console.print_line(console.styled(Style::Bad, "error: ") + printable(error.what()));
-  return static_cast<int>(code);
-}
-
 }  // namespace
 }  // namespace kettle
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
+  using namespace kettle;
+  OldResults old_results(std::vector<std::string>(argv + 1, argv + argc));
+  TemporaryFolder::remove_abandoned();
+  ExitCode code = ExitCode::Pass;
   try {
-    return static_cast<int>(kettle::run(argc, argv));
-  } catch (const kettle::UserError& error) {
-    return kettle::report_error(error, error.code());
+    code = run(argc, argv);
+    require_stdout_written();
   } catch (const std::exception& error) {
-    return kettle::report_error(error, kettle::ExitCode::Error);
+    const Outcome outcome = outcome_of(error);
+    Console(stderr).print_error(outcome.message);
+    old_results.explain(outcome);
+    if (code == ExitCode::Pass) code = outcome.code;
   }
+  return static_cast<int>(code);
+} catch (...) {
+  return static_cast<int>(kettle::ExitCode::Error);
 }

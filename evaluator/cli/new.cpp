@@ -1,5 +1,3 @@
-#include <fcntl.h>
-
 #include <map>
 
 #include "cli/commands.h"
@@ -8,7 +6,6 @@
 #include "runner/installation.h"
 #include "spec/catalog.h"
 #include "spec/directives.h"
-#include "support/fd.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -49,18 +46,6 @@ std::string with_contract(const fs::path& starter, const Board& board) {
   return text;
 }
 
-void create_file(const fs::path& path, std::string_view text) {
-  if (!Fd(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666))) {
-    if (errno == EEXIST) {
-      throw UserError(ExitCode::Usage, "{} already exists: name another file with -o",
-                      path.string());
-    }
-    throw UserError(ExitCode::Usage, "cannot create {}: {}", path.string(),
-                    std::generic_category().message(errno));
-  }
-  write_file(path, text);
-}
-
 }  // namespace
 
 ExitCode run_new(const Options& options) {
@@ -75,7 +60,9 @@ ExitCode run_new(const Options& options) {
     throw UserError(ExitCode::Usage, "this starter needs a name that ends in {}",
                     starter.extension().string());
   }
-  create_file(path, with_contract(starter, board));
+  if (!create_file(path, with_contract(starter, board))) {
+    throw UserError(ExitCode::Usage, "{} already exists: name another file with -o", path.string());
+  }
   const Request trial = {.file = path, .problems = is_built_in ? "" : options.request.problems};
   Console(stdout).print_line(printable(
       fmt::format("wrote {}. Try it:\n  {}", path.string(), replay_command(trial, "test", ""))));

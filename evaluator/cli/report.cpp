@@ -1,26 +1,36 @@
 #include "cli/commands.h"
-#include "cli/output_file.h"
+#include "cli/outputs.h"
 #include "report/console.h"
 #include "report/html.h"
 
 namespace kettle {
+namespace {
+
+/// A result of 30,000 timed cases, with a hundred samples each, has about 100 MB.
+constexpr std::size_t max_result_bytes = std::size_t{256} << 20;
+
+std::string section_for(const fs::path& file) {
+  std::string place;
+  try {
+    const std::string text = read_file(file, max_result_bytes);
+    place = file.string() + ": ";
+    return html_section(text);
+  } catch (const std::runtime_error& error) {
+    throw UserError(ExitCode::Usage, "{}{}", place, error.what());
+  }
+}
+
+}  // namespace
 
 ExitCode run_report(const Options& options) {
   const std::string path = options.html.empty() ? "report.html" : options.html;
-  const OutputFile page("--html", path);
+  const Outputs outputs({{Output::Kind::Page, "--html", path}},
+                        {options.files.begin(), options.files.end()});
   std::vector<std::string> sections;
-  for (const std::string& file : options.files) {
-    if (std::error_code ignored; fs::equivalent(file, path, ignored)) {
-      throw UserError(ExitCode::Usage, "--html would overwrite {}", file);
-    }
-    try {
-      sections.push_back(html_section(read_file(file)));
-    } catch (const std::runtime_error& error) {
-      throw UserError(ExitCode::Usage, "{}: {}", file, error.what());
-    }
-  }
-  page.write(html_page(sections));
-  if (!page.is_stdout()) Console(stdout).print_line(printable("wrote " + path));
+  sections.reserve(options.files.size());
+  for (const std::string& file : options.files) sections.push_back(section_for(file));
+  outputs.write(Output::Kind::Page, html_page(sections));
+  if (!outputs.uses_stdout()) Console(stdout).print_line(printable("wrote " + path));
   return ExitCode::Pass;
 }
 

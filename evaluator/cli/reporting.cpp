@@ -6,26 +6,58 @@
 #include "result/result_json.h"
 
 namespace kettle {
+namespace {
 
-Reporting::Reporting(const Options& options)
-    : json_("--json", options.json),
-      html_("--html", options.html),
-      benchmark_("--benchmark-out", options.benchmark_out),
-      out_(json_.is_stdout() || html_.is_stdout() || benchmark_.is_stdout() ? stderr : stdout),
+using Kind = Output::Kind;
+
+Outputs open_outputs(const Options& options, const std::vector<Output>& products) {
+  std::vector<Output> outputs = result_outputs(options);
+  append(outputs, products);
+  std::set<fs::path> inputs(options.files.begin(), options.files.end());
+  inputs.insert({options.request.file, options.request.task});
+  return {outputs, inputs};
+}
+
+}  // namespace
+
+std::vector<Output> result_outputs(const Options& options) {
+  return {{Kind::Json, "--json", options.json},
+          {Kind::Page, "--html", options.html},
+          {Kind::Times, "--benchmark-out", options.benchmark_out}};
+}
+
+void write_result(const Outputs& outputs, const Result& result) {
+  if (outputs.has(Kind::Json)) outputs.write(Kind::Json, result_json(result));
+  if (outputs.has(Kind::Page))
+    outputs.write(Kind::Page, html_page({html_section(result_json(result))}));
+  if (outputs.has(Kind::Times)) outputs.write(Kind::Times, benchmark_json(result));
+}
+
+Reporting::Reporting(const Options& options, const std::vector<Output>& products)
+    : outputs_(open_outputs(options, products)),
+      out_(outputs_.uses_stdout() ? stderr : stdout),
       messages_(stderr),
       terminal_(out_, messages_) {
   catch_interrupts();
 }
 
-void Reporting::write_files(const Result& result) const {
-  if (json_) json_.write(result_json(result));
-  if (html_) html_.write(html_page({html_section(result_json(result))}));
-  if (benchmark_) benchmark_.write(benchmark_json(result));
+void Reporting::write_product(Kind kind, std::string_view content, Result& result) {
+  messages_.clear_status();
+  catch_into(result, [&] {
+    outputs_.protect(result.inputs);
+    outputs_.write(kind, content);
+  });
 }
 
-ExitCode Reporting::finish(const Result& result) {
+ExitCode Reporting::finish(Result& result) {
+  catch_into(result, [&] { outputs_.protect(result.inputs); });
   terminal_.print_verdict(result);
-  write_files(result);
+  return save(result);
+}
+
+ExitCode Reporting::save(const Result& result) {
+  outputs_.protect(result.inputs);
+  write_result(outputs_, result);
   return result.outcome.code;
 }
 

@@ -1,30 +1,38 @@
 #pragma once
 
 #include "cli/commands.h"
-#include "cli/output_file.h"
+#include "cli/outputs.h"
 #include "report/terminal_report.h"
 
 namespace kettle {
+
+/// `--json`, `--html` and `--benchmark-out`.
+std::vector<Output> result_outputs(const Options& options);
+
+void write_result(const Outputs& outputs, const Result& result);
 
 /// Everywhere that a command's result goes. Making one checks that the files can be written, and
 /// starts to catch Ctrl-C.
 class Reporting {
  public:
-  explicit Reporting(const Options& options);
+  /// `products` are what the command writes besides its result.
+  explicit Reporting(const Options& options, const std::vector<Output>& products = {});
 
   Console& out() { return out_; }
   Console& messages() { return messages_; }
   TerminalReport& terminal() { return terminal_; }
 
-  void write_files(const Result& result) const;
+  /// Writes one of those. If that is refused or fails, it becomes the result's outcome.
+  void write_product(Output::Kind kind, std::string_view content, Result& result);
 
   /// Prints the verdict, writes the files, and returns the code to exit with.
-  ExitCode finish(const Result& result);
+  ExitCode finish(Result& result);
+
+  /// The same without printing.
+  ExitCode save(const Result& result);
 
  private:
-  OutputFile json_;
-  OutputFile html_;
-  OutputFile benchmark_;
+  Outputs outputs_;
   Console out_;
   Console messages_;
   TerminalReport terminal_;

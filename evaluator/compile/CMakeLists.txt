@@ -1,3 +1,3 @@
 kettle_library(compile
-  SOURCES build.cpp build_cache.cpp dependencies.cpp source.cpp toolchain.cpp
-  USES kettle_process kettle_result)
+  SOURCES build.cpp source.cpp tokens.cpp toolchain.cpp
+  USES kettle_cache kettle_result)

@@ -3,9 +3,8 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <set>
 
-#include "compile/dependencies.h"
+#include "cache/build_trace.h"
 #include "compile/toolchain.h"
 #include "process/child.h"
 #include "support/digest.h"
@@ -19,9 +18,6 @@ namespace names = build_names;
 
 /// Written last, so an entry that has one is whole.
 constexpr const char* manifest_name = "manifest";
-constexpr const char* warnings_name = "warnings";
-constexpr const char* seconds_name = "seconds";
-constexpr const char* version_name = "nvcc-version";
 
 class Builder {
  public:
@@ -33,9 +29,27 @@ class Builder {
 
   Build run(const BuildCache& cache) const {
     const BuildCache::Entry entry = cache.open(key());
+    const std::string recipe =
+        build_recipe(entry.folder, shell_line(arguments_), current_environment());
     Build build = {.compilation = {.compiler = {.command = shell_line(arguments_)},
                                    .nvcc_found = source_.language == Language::Cuda}};
-    if (!reuse(entry.folder, build)) compile(entry.folder, build);
+    std::optional<Manifest> manifest =
+        Manifest::load_if_current(entry.folder / manifest_name, recipe);
+    if (manifest) {
+      build.compilation.cached = true;
+    } else {
+      lay_out(entry);
+      manifest = compile(entry.folder, build);
+      manifest->recipe = recipe;
+      manifest->save(entry.folder / manifest_name);
+    }
+    build.inputs = manifest->users_files;
+    build.cold_seconds = manifest->seconds;
+    build.compilation.nvcc_version = manifest->compiler_version;
+    build.compilation.compiler.err = in_users_terms(manifest->warnings);
+    if (!build.outcome.passed()) return build;
+    build.library = Fd(checked(open((entry.folder / names::library).c_str(), O_RDONLY | O_CLOEXEC),
+                               "the compiler made no library"));
     return build;
   }
 
@@ -43,14 +57,7 @@ class Builder {
   std::string key() const {
     Fingerprint key;
     key.add(source_.text).add(source_folder_.native()).add(options_.include_folder.native());
-    key.add(options_.architecture).add(file_stamp(arguments_.front()));
-    key.add(file_stamp(find_program("gcc").value_or("")));  // nvcc's host compiler.
-    for (const std::string& argument : arguments_) key.add(argument);
-    for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "NVCC_APPEND_FLAGS",
-                             "NVCC_CCBIN", "NVCC_PREPEND_FLAGS"}) {
-      key.add(environment_variable(name).value_or(""));
-    }
-    return key.hex();
+    return key.add(options_.architecture).add(shell_line(arguments_)).hex();
   }
 
   const char* copy_name() const {
@@ -66,27 +73,9 @@ class Builder {
     return replace_all(headers_named, copy_name(), source_.path.native());
   }
 
-  bool reuse(const fs::path& folder, Build& build) const {
-    const auto manifest = try_read_file(folder / manifest_name);
-    auto dependencies = manifest ? unchanged_files(*manifest) : std::nullopt;
-    if (!dependencies) return false;
-    build.library = Fd(open((folder / names::library).c_str(), O_RDONLY | O_CLOEXEC));
-    if (!build.library) return false;
-    build.dependencies = std::move(*dependencies);
-    build.compilation.cached = true;
-    build.compilation.nvcc_version = try_read_file(folder / version_name).value_or("");
-    build.cold_seconds =
-        std::strtod(try_read_file(folder / seconds_name).value_or("").c_str(), nullptr);
-    build.compilation.compiler.err =
-        in_users_terms(try_read_file(folder / warnings_name).value_or(""));
-    return true;
-  }
-
-  void lay_out(const fs::path& folder) const {
-    fs::remove(folder / manifest_name);
-    for (const auto& old : std::set<fs::path>(fs::directory_iterator(folder), {})) {
-      if (old.filename() != ".lock") fs::remove_all(old);
-    }
+  void lay_out(const BuildCache::Entry& entry) const {
+    const fs::path& folder = entry.folder;
+    entry.clear();
     write_file(folder / copy_name(), source_.text);
     fs::create_directory_symlink(source_folder_, folder / names::source_folder);
     fs::create_directory_symlink(options_.include_folder, folder / names::include_folder);
@@ -97,10 +86,9 @@ class Builder {
     Ending ending;
   };
 
-  Attempt run_compiler(const fs::path& folder) const {
+  Attempt run_compiler(const fs::path& folder, const BuildTrace& trace) const {
     const Deadline deadline(options_.timeout_seconds);
-    Command command = {.arguments = arguments_, .folder = folder};
-    command.environment["TMPDIR"] = ".";  // So that a killed compiler litters only its own entry.
+    const Command command = {arguments_, trace.applied_to(current_environment()), folder};
     const auto attempt = [&](const Command& variant) {
       auto compiler = Child::spawn(variant);
       const Ending ending = compiler->wait(deadline);
@@ -115,55 +103,24 @@ class Builder {
     return was_rejected ? attempt(command) : std::move(first);
   }
 
-  void compile(const fs::path& folder, Build& build) const {
-    lay_out(folder);
-    const auto started = fs::last_write_time(folder / copy_name());
+  Manifest compile(const fs::path& folder, Build& build) const {
+    const BuildTrace trace(options_.tracer, folder);
     const Stopwatch stopwatch;
-    const auto [compiler, ending] = run_compiler(folder);
+    const auto [compiler, ending] = run_compiler(folder, trace);
 
     ProgramRun& run = build.compilation.compiler;
     run.exit_code = ending.code;
-    run.seconds = build.cold_seconds = stopwatch.seconds();
+    run.seconds = stopwatch.seconds();
     run.out = in_users_terms(compiler->out().as_server_reports());
-    run.err = in_users_terms(compiler->err().as_server_reports());
+
+    Manifest manifest = trace.finish(ending.succeeded() ? folder / names::library : "");
+    manifest.seconds = run.seconds;
+    manifest.warnings = compiler->err().as_server_reports();
     if (source_.language == Language::Cuda) {
-      build.compilation.nvcc_version = printed_by({arguments_.front(), "--version"});
+      manifest.compiler_version = printed_by({arguments_.front(), "--version"});
     }
-    build.dependencies = read_dependencies(folder);
-    if (!ending.succeeded()) {
-      build.outcome = failure(ending, run.err);
-      return;
-    }
-    build.library = Fd(checked(open((folder / names::library).c_str(), O_RDONLY | O_CLOEXEC),
-                               "the compiler made no library"));
-
-    // A header saved during the build may or may not be in the library, so that is not kept.
-    const std::string manifest = write_manifest(build.dependencies);
-    const auto is_newer = [&](const fs::path& file) {
-      std::error_code ignored;
-      return fs::last_write_time(file, ignored) > started;
-    };
-    if (std::ranges::any_of(build.dependencies, is_newer)) return;
-    write_file(folder / warnings_name, compiler->err().as_server_reports());
-    write_file(folder / seconds_name, fmt::format("{}", run.seconds));
-    write_file(folder / version_name, build.compilation.nvcc_version);
-    replace_file(folder / manifest_name, manifest);
-  }
-
-  std::vector<fs::path> read_dependencies(const fs::path& folder) const {
-    std::set<fs::path> files;
-    for (const char* rule : {names::headers_rule, names::libraries_rule}) {
-      for (const fs::path& file : prerequisites(try_read_file(folder / rule).value_or(""))) {
-        if (file.is_absolute()) {
-          files.insert(file);
-        } else if (*file.begin() == names::include_folder) {
-          files.insert(options_.include_folder / file.lexically_relative(names::include_folder));
-        } else if (*file.begin() == names::source_folder) {
-          files.insert(source_folder_ / file.lexically_relative(names::source_folder));
-        }
-      }
-    }
-    return {files.begin(), files.end()};
+    if (!ending.succeeded()) build.outcome = failure(ending, in_users_terms(manifest.warnings));
+    return manifest;
   }
 
   Outcome failure(const Ending& ending, const std::string& diagnostics) const {
@@ -173,6 +130,10 @@ class Builder {
     if (ending.kind == Ending::Kind::TimedOut) {
       return {ExitCode::Timeout,
               fmt::format("compiling timed out after {:g} s", options_.timeout_seconds)};
+    }
+    if (diagnostics.find("No space left on device") != std::string::npos) {
+      throw unusable_folder(cache_folder(), "Kettle's builds", "KETTLE_CACHE_DIR",
+                            std::make_error_code(std::errc::no_space_on_device));
     }
     std::string cause = "the compiler " + ending.describe();
     const auto lines = split_lines(diagnostics);
@@ -196,10 +157,6 @@ class Builder {
 };
 
 }  // namespace
-
-std::string Build::library_path() const {
-  return fmt::format("/proc/{}/fd/{}", getpid(), library.get());
-}
 
 Build build_library(const Source& source, const BuildOptions& options, const BuildCache& cache) {
   return Builder(source, options).run(cache);

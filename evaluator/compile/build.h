@@ -1,12 +1,12 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "compile/build_cache.h"
+#include "cache/build_cache.h"
 #include "compile/source.h"
 #include "result/result.h"
 #include "support/fd.h"
+#include "support/file_digests.h"
 
 namespace kettle {
 
@@ -15,6 +15,8 @@ struct BuildOptions {
   std::string architecture;
   /// Holds kettle/submission.h.
   fs::path include_folder;
+  /// See `BuildTrace`.
+  fs::path tracer;
   double timeout_seconds = 0;
 };
 
@@ -25,15 +27,12 @@ struct Build {
   double cold_seconds = 0;
   /// Held open, so that it stays the same library whatever later happens to the cache.
   Fd library;
-  /// The files that it was built from, apart from the source.
-  std::vector<fs::path> dependencies;
-
-  /// A path by which a worker can load the library, while this object lives.
-  std::string library_path() const;
+  /// The user's files that the compiler read or looked for, apart from the source.
+  FileDigests inputs;
 };
 
-/// Builds a CUDA or C++ source into a shared library, unless the cache has one made from the same
-/// source, headers, libraries, flags, compiler and architecture.
+/// Builds a CUDA or C++ source into a shared library, unless the cache has the one that this would
+/// make.
 Build build_library(const Source& source, const BuildOptions& options, const BuildCache& cache);
 
 }  // namespace kettle

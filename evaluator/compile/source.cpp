@@ -10,7 +10,6 @@
 namespace kettle {
 namespace {
 
-constexpr std::size_t max_source_bytes = std::size_t{8} << 20;
 constexpr std::size_t max_library_bytes = std::size_t{1} << 30;
 
 Language language_of(const fs::path& path) {
@@ -105,22 +104,49 @@ std::string source_hash(std::string_view bytes) {
   return "xxh128:" + digest(bytes);
 }
 
-Source read_source(const fs::path& path) {
-  Source source = {.path = path, .language = language_of(path)};
-  const bool is_library = source.language == Language::Library;
-  std::string bytes;
+std::string read_submission(const fs::path& path) {
   try {
-    bytes = read_file(path, is_library ? max_library_bytes : max_source_bytes);
+    const bool is_library = lower_case(path.extension().native()) == ".so";
+    return read_file(path, is_library ? max_library_bytes : max_source_bytes);
   } catch (const std::runtime_error& error) {
     throw UserError(ExitCode::Usage, "{}", error.what());
   }
-  source.hash = source_hash(bytes);
-  if (is_library) return source;
+}
 
-  source.text = normalised_text(source, bytes);
+Source parse_source(const fs::path& path, std::string bytes) {
+  Source source = {.path = path,
+                   .language = language_of(path),
+                   .bytes = std::make_shared<const std::string>(std::move(bytes))};
+  source.hash = source_hash(*source.bytes);
+  if (source.language == Language::Library) return source;
+
+  source.text = normalised_text(source, *source.bytes);
   source.directives = read_directives(source.text);
   if (source.language != Language::Python) read_build_lines(source);
   return source;
+}
+
+Source read_source(const fs::path& path) {
+  language_of(path);  // A wrong kind of file is told before a missing one.
+  return parse_source(path, read_submission(path));
+}
+
+Source with_text(const Source& source, std::string_view text) {
+  std::string_view old = without_bom(*source.bytes);
+  std::string bytes = source.bytes->substr(0, source.bytes->size() - old.size());
+  std::string_view ending = "\n";
+  for (const char c : text) {
+    if (c != '\n') {
+      bytes += c;
+      continue;
+    }
+    if (const std::size_t at = old.find_first_of("\r\n"); at != old.npos) {
+      ending = old.substr(at, old.substr(at).starts_with("\r\n") ? 2 : 1);
+      old.remove_prefix(at + ending.size());
+    }
+    bytes += ending;
+  }
+  return parse_source(source.path, std::move(bytes));
 }
 
 }  // namespace kettle

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,7 +28,8 @@ struct Source {
   Language language = Language::Python;
   /// Without a BOM, and with LF line endings. Empty for a library.
   std::string text;
-  /// Of the file's own bytes.
+  /// The file's own, which `hash` is of.
+  std::shared_ptr<const std::string> bytes;
   std::string hash;
   Directives directives;
   /// From its `// kettle: nvcc ...` or `// kettle: c++ ...` lines.
@@ -52,7 +54,21 @@ std::optional<Include> read_include(std::string_view line);
 /// A result's `source_hash`, for a file of these bytes.
 std::string source_hash(std::string_view bytes);
 
-/// Throws a usage error if the file cannot be read, or is no kind of submission.
+/// Eight times what the server takes. A library may have up to 1 GiB.
+inline constexpr std::size_t max_source_bytes = std::size_t{8} << 20;
+
+/// Throws a usage error if the file cannot be read, or is too large.
+std::string read_submission(const fs::path& path);
+
+/// Throws a usage error if it is no kind of submission.
+Source parse_source(const fs::path& path, std::string bytes);
+
+/// Both of those. A command calls it once for each file, so that a save cannot come between what it
+/// judges and what it reports.
 Source read_source(const fs::path& path);
+
+/// `source` with other text, and the flags that this gives. Its bytes keep the old ones' BOM and,
+/// line for line, their line endings.
+Source with_text(const Source& source, std::string_view text);
 
 }  // namespace kettle

@@ -126,13 +126,12 @@ Words compiler_arguments(const Source& source, const std::string& architecture) 
   namespace names = build_names;
   Words words = source.language == Language::Cuda ? nvcc_arguments(source) : cxx_arguments(source);
   append(words, standard_flags(source, architecture));
-  append(words, {"-o", names::library, "-MD", "-MF", names::headers_rule});
+  append(words, {"-o", names::library});
   append(words, {fmt::format("-I{}", names::include_folder),
                  fmt::format("-I{}/kettle", names::include_folder),
                  fmt::format("-I{}", names::source_folder)});
   // Without a GPU the library is never loaded, so the linker has to find what loading would.
-  append(words, {"-Xlinker", "--no-undefined", "-Xlinker", "--require-defined=kettle_submission",
-                 "-Xlinker", fmt::format("--dependency-file={}", names::libraries_rule)});
+  append(words, {"-Xlinker", "--no-undefined", "-Xlinker", "--require-defined=kettle_submission"});
   append(words, own_flags(source));
   return words;
 }

@@ -38,9 +38,6 @@ inline constexpr const char* cpp_source = "kettle-source.cpp";
 inline constexpr const char* source_folder = "kettle-source-folder";
 inline constexpr const char* include_folder = "kettle-include-folder";
 inline constexpr const char* library = "submission.so";
-/// Makefile rules that list what the compiler and the linker read.
-inline constexpr const char* headers_rule = "headers.d";
-inline constexpr const char* libraries_rule = "libraries.d";
 }  // namespace build_names
 
 /// nvcc includes <cmath> in every file and parses it three times. This flag leaves out libstdc++'s

@@ -6,6 +6,7 @@
 #include "contest/entrant.h"
 #include "contest/revision.h"
 #include "review/session.h"
+#include "support/temporary_folder.h"
 
 namespace kettle {
 namespace {
@@ -45,11 +46,11 @@ bool needs_more_rounds(const Variant& variant, std::size_t rounds) {
 }
 
 /// Any file may name the board, since many name none.
-std::string common_board(const Request& request, const std::vector<fs::path>& paths) {
+std::string common_board(const Request& request, const std::vector<Source>& sources) {
   if (!request.board.empty() || !request.task.empty()) return request.board;
   std::string board;
-  for (const fs::path& path : paths) {
-    const std::string named = read_source(path).directives.board.value_or(board);
+  for (const Source& source : sources) {
+    const std::string named = source.directives.board.value_or(board);
     if (!board.empty() && named != board) {
       throw UserError(ExitCode::Usage, "the files name different boards, {} and {}: pass --board",
                       board, named);
@@ -59,12 +60,12 @@ std::string common_board(const Request& request, const std::vector<fs::path>& pa
   return board;
 }
 
-std::vector<Plan> make_plans(Request request, const std::vector<fs::path>& paths) {
-  request.board = common_board(request, paths);
+std::vector<Plan> make_plans(Request request, const std::vector<Source>& sources) {
+  request.board = common_board(request, sources);
   std::vector<Plan> plans;
-  for (const fs::path& path : paths) {
-    request.file = path;
-    require_native(plans.emplace_back(make_plan(request)), "compare");
+  for (const Source& source : sources) {
+    request.file = source.path;
+    require_native(plans.emplace_back(make_plan(request, source)), "compare");
   }
   const auto is_on_gpu = [](const Plan& plan) { return plan.gpu.has_value(); };
   if (std::ranges::all_of(plans, is_on_gpu) || std::ranges::none_of(plans, is_on_gpu)) return plans;
@@ -73,13 +74,13 @@ std::vector<Plan> make_plans(Request request, const std::vector<fs::path>& paths
                     "host code and CUDA code run on different devices, and cannot be compared");
   }
   request.device = "cpu";  // Python can join host code there.
-  return make_plans(request, paths);
+  return make_plans(request, sources);
 }
 
 }  // namespace
 
-void hold_comparison(std::vector<Plan> plans, const Stakes& stakes, Observer& observer,
-                     Comparison& comparison) {
+FileDigests hold_comparison(std::vector<Plan> plans, const Stakes& stakes, Observer& observer,
+                            Comparison& comparison) {
   DeviceLock lock(plans.front().gpu, observer);
   std::list<Entrant> owned;
   std::vector<Entrant*> entrants;
@@ -107,6 +108,10 @@ void hold_comparison(std::vector<Plan> plans, const Stakes& stakes, Observer& ob
     }
     looks.advance();
   }
+  FileDigests inputs;
+  for (const Entrant* entrant : entrants)
+    inputs.insert(entrant->inputs().begin(), entrant->inputs().end());
+  return inputs;
 }
 
 Result compare(const Request& request, const std::vector<std::string>& files, const Stakes& stakes,
@@ -116,18 +121,19 @@ Result compare(const Request& request, const std::vector<std::string>& files, co
   NoticeKeeper keeper(observer, result.notices);
   catch_into(result, [&] {
     const TemporaryFolder scratch;
-    std::vector<fs::path> paths;
-    paths.reserve(files.size());
+    std::vector<Source> sources;
+    sources.reserve(files.size());
     for (const std::string& file : files) {
-      paths.push_back(resolve_revision(file, scratch.path() / std::to_string(paths.size())));
+      const fs::path folder = scratch.path() / std::to_string(sources.size());
+      sources.push_back(read_source(resolve_revision(file, folder)));
     }
-    std::vector<Plan> plans = make_plans(request, paths);
+    std::vector<Plan> plans = make_plans(request, sources);
     announce(plans.front(), result, keeper);
     for (const std::string& file : files) {
       comparison.variants.push_back(
           {.file = file, .outcome = {ExitCode::NotRun, "it was not timed"}});
     }
-    hold_comparison(std::move(plans), stakes, keeper, comparison);
+    result.add_inputs(hold_comparison(std::move(plans), stakes, keeper, comparison));
     const auto failed =
         std::ranges::find(comparison.variants, Standing::Failed, &Variant::standing);
     if (failed == comparison.variants.end()) return;

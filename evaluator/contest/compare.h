@@ -17,8 +17,9 @@ struct Stakes {
 
 /// Times the plans against the first, on their one device, until each is decided or the budget
 /// ends. `comparison` must already list them, and keeps what was found if this throws.
-void hold_comparison(std::vector<Plan> plans, const Stakes& stakes, Observer& observer,
-                     Comparison& comparison);
+/// Returns the user's files that they read.
+FileDigests hold_comparison(std::vector<Plan> plans, const Stakes& stakes, Observer& observer,
+                            Comparison& comparison);
 
 /// `kettle compare`. Each file may be FILE@REVISION. Whatever goes wrong, the result says so.
 Result compare(const Request& request, const std::vector<std::string>& files, const Stakes& stakes,

@@ -50,6 +50,7 @@ Entrant::Entrant(Plan plan, std::size_t processes, Observer& observer)
 
 void Entrant::start(const DeviceLock& lock) {
   outcome_ = engine_.get_built().outcome;
+  inputs_ = engine_.inputs();
   stop_if_interrupted();  // That is no fault of the file's, and must not be recorded as one.
   contenders_.clear();
   while (is_sound() && contenders_.size() < process_count_) {
@@ -60,7 +61,7 @@ void Entrant::start(const DeviceLock& lock) {
 void Entrant::finish_tests(const DeviceLock& lock) {
   for (Contender& contender : contenders_) {
     contender.finish_tests(plan_.timeout(Phase::Test));
-    outcome_ = contender.outcome();
+    take_in(contender);
     if (const auto variable = contender.needs_cold_start()) {
       engine_.go_cold(*variable);
       start(lock);
@@ -76,8 +77,13 @@ void Entrant::finish_tests(const DeviceLock& lock) {
 std::optional<record::CaseEnded> Entrant::take(Contender& contender, const Turn& turn) {
   if (!is_sound()) return std::nullopt;
   auto ended = contender.take(turn, plan_.timeout(Phase::Benchmark));
-  outcome_ = contender.outcome();
+  take_in(contender);
   return ended;
+}
+
+void Entrant::take_in(const Contender& contender) {
+  outcome_ = contender.outcome();
+  inputs_.insert(contender.files_read().begin(), contender.files_read().end());
 }
 
 void Entrant::prepare(double memory_bytes) {

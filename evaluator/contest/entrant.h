@@ -32,6 +32,8 @@ class Entrant {
   bool is_sound() const { return outcome_.passed(); }
   std::size_t process_count() const { return process_count_; }
   const std::vector<Case>& cases() const { return cases_; }
+  /// The user's files that its build and its processes have read, or looked for.
+  const FileDigests& inputs() const { return inputs_; }
 
   /// Builds it, and sets its processes to load and test it.
   void start(const DeviceLock& lock);
@@ -56,6 +58,7 @@ class Entrant {
 
  private:
   std::optional<record::CaseEnded> take(Contender& contender, const Turn& turn);
+  void take_in(const Contender& contender);
 
   Plan plan_;
   std::size_t process_count_;
@@ -63,6 +66,7 @@ class Entrant {
   NativeEngine engine_;
   std::vector<Contender> contenders_;
   Outcome outcome_;
+  FileDigests inputs_;
   std::vector<Case> cases_;
 };
 

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "result/contest.h"
-#include "support/files.h"
+#include "support/file_digests.h"
 
 namespace kettle {
 
@@ -30,19 +31,27 @@ class Journal {
   const std::vector<Point>& finals() const { return finals_; }
   /// The last Slurm job that was started for it. Empty if none was.
   const std::string& job() const { return job_; }
+  const FileDigests& inputs() const { return inputs_; }
 
-  void add(const Point& point);
+  /// Sets aside what a new run cannot trust: every point if one of the files that they read has
+  /// changed, whose name it returns, and otherwise those whose failure may not come again.
+  std::optional<std::string> set_aside_what_is_stale();
+
+  /// `inputs` are the user's files that it read.
+  void add(const Point& point, const FileDigests& inputs = {});
   void add_finals(const std::vector<Point>& finalists);
   void add_job(const std::string& id);
 
  private:
   void append(const std::string& line, bool only_if_empty = false);
+  void take_in(std::string_view line);
 
   fs::path path_;
   std::size_t bytes_read_ = 0;
   std::map<Parameters, Point> points_;
   std::vector<Point> finals_;
   std::string job_;
+  FileDigests inputs_;
 };
 
 }  // namespace kettle

@@ -1,161 +1,194 @@
 #include "contest/parameters.h"
 
 #include <algorithm>
-#include <regex>
+#include <functional>
+#include <set>
 
+#include "contest/typed_value.h"
 #include "pack/local_files.h"
 #include "support/error.h"
+#include "support/lists.h"
 #include "support/text.h"
-#include "upload/lines.h"
 
 namespace kettle {
 namespace {
 
 constexpr std::size_t max_points = 1'000'000;
-/// std::regex recurses on each character.
-constexpr std::size_t max_matched_length = 1000;
 
-int bracket_change(char c) {
-  return static_cast<int>(c == '(' || c == '[' || c == '{') -
-         static_cast<int>(c == ')' || c == ']' || c == '}');
-}
-
+/// Without repeats.
 std::vector<std::string> split_values(std::string_view text) {
-  std::vector<std::string> values(1);
-  int depth = 0;
-  for (const char c : text) {
-    depth += bracket_change(c);
-    if (c == ',' && depth == 0) {
-      values.emplace_back();
-    } else {
-      values.back() += c;
-    }
+  // As Python, in which `//` divides. A `#` then starts a comment, which `typed_like` refuses.
+  const std::vector<Token> tokens = tokenize(text, Syntax::Python);
+  std::vector<std::string> values;
+  std::set<std::string_view> seen;
+  for (const Tokens piece : split_outside_brackets(tokens, ",")) {
+    const std::string_view value = piece.empty() ? "" : text_of(piece);
+    if (seen.insert(value).second) values.emplace_back(value);
   }
-  for (std::string& value : values) value = trim(value);
   return values;
 }
 
-bool is_whole(std::string_view expression) {
-  int depth = 0;
-  for (const char c : expression) depth += bracket_change(c);
-  return depth == 0 && !expression.ends_with('\\');
-}
-
-/// The line up to its comment. In Python, `//` divides.
-std::string code_of(const Line& line, bool is_python) {
-  if (!is_python) return line.code;
-  const std::size_t start = line.text.find_first_not_of(" \t#");
-  return line.text.substr(0, line.text.find('#', start));
-}
-
-/// Whether each line starts inside a triple-quoted string.
-std::vector<bool> inside_strings(const std::vector<Line>& lines) {
-  std::vector<bool> inside;
-  std::string_view open;
-  for (const Line& line : lines) {
-    inside.push_back(!open.empty());
-    for (std::size_t i = 0; i < line.text.size() && (!open.empty() || line.text[i] != '#'); ++i) {
-      const std::string_view three = std::string_view(line.text).substr(i, 3);
-      if (open.empty() ? three != "'''" && three != R"(""")" : three != open) continue;
-      open = open.empty() ? three : "";
-      i += 2;
-    }
+/// The values of `-DNAME=...` in a line of flags, or in a Python string that is one flag.
+void add_flags(std::string_view text, const std::string& name, Sightings& found) {
+  const std::string flag = fmt::format("-D{}=", name);
+  for (std::size_t at = text.find(flag); at != text.npos; at = text.find(flag, at + 1)) {
+    const char before = at == 0 ? ' ' : text[at - 1];
+    const bool is_quoted = before == '"' || before == '\'';
+    if (before != ' ' && !is_quoted) continue;
+    const std::string_view rest = text.substr(at + flag.size());
+    found.definitions.push_back(
+        {Definition::Kind::Flag,
+         rest.substr(0, is_quoted ? rest.find(before) : rest.find_first_of(" \t"))});
   }
-  return inside;
 }
 
+/// Sets one parameter in a source.
 class Editor {
  public:
-  explicit Editor(Source& source)
-      : source_(source),
-        is_python_(source.language == Language::Python),
-        lines_(numbered_lines(source.text, is_python_)),
-        in_string_(is_python_ ? inside_strings(lines_) : std::vector<bool>(lines_.size())) {}
+  Editor(const Source& source, const std::string& name) : source_(source), name_(name) {}
 
-  /// Sets the first group of `pattern`, on each line that is in a Python string or not, as asked.
-  bool set(const std::string& pattern, const std::string& value, bool in_string = false) {
-    const std::regex expression(pattern);
-    bool is_found = false;
-    for (std::size_t i = 0; i < lines_.size(); ++i) {
-      Line& line = lines_[i];
-      const std::string code = code_of(line, is_python_);
-      std::smatch match;
-      if (in_string_[i] != in_string || code.size() > max_matched_length ||
-          !std::regex_search(code, match, expression)) {
-        continue;
-      }
-      if (!is_whole(match.str(1))) {
-        throw UserError(ExitCode::Usage, "{}:{}: put this value on one line, to sweep it",
-                        source_.path.string(), line.number);
-      }
-      const std::string spaced = match.length(1) == 0 ? " " + value : value;
-      for (std::string* text : {&line.text, &line.code}) {
-        text->replace(match.position(1), match.length(1), spaced);
-      }
-      is_found = true;
+  Source set(const std::string& value) const {
+    Sightings found = source_.language == Language::Python ? search_python() : search_cpp();
+    if (found.obstacle) throw refusal(found.obstacle->place, found.obstacle->reason);
+    if (found.definitions.empty()) return set_by_new_flag(found, value);
+
+    std::ranges::sort(found.definitions, {},
+                      [](const Definition& old) { return old.value.data(); });
+    std::string text;
+    const char* copied_to = source_.text.data();
+    for (const Definition& old : found.definitions) {
+      require_same_macro(found.definitions.front(), old);
+      text.append(copied_to, old.value.data());
+      text += (old.value.empty() && old.kind == Definition::Kind::Macro ? " " : "") +
+              spelt_for(old, value);
+      copied_to = old.value.data() + old.value.size();
     }
-    if (is_found) save();
-    return is_found;
+    return with_text(source_, text.append(copied_to, source_.text.data() + source_.text.size()));
   }
 
  private:
-  void save() {
-    source_.text.clear();
-    for (const Line& line : lines_) source_.text += line.text + '\n';
+  std::ptrdiff_t line_of(std::string_view place) const {
+    return 1 + std::count(source_.text.data(), place.data(), '\n');
   }
 
-  Source& source_;
-  bool is_python_;
-  std::vector<Line> lines_;
-  std::vector<bool> in_string_;
-};
+  UserError refusal(std::string_view place, std::string_view reason) const {
+    return {ExitCode::Usage,
+            "{}:{}: cannot sweep {}, which {}",
+            source_.path.string(),
+            line_of(place),
+            name_,
+            reason};
+  }
 
-/// Whether the source uses a macro that only a compiler's flag would set.
-bool takes_from_flag(const Source& source, const std::string& name) {
-  const std::regex word(fmt::format(R"(\b{}\b)", name));
-  const std::regex definition(fmt::format(R"(#\s*define\s+{0}\b|\b{0}\s*=[^=])", name));
-  const std::regex guard(fmt::format(R"(#\s*(ifndef\s+|if\s*!\s*defined\W*){}\b)", name));
-  bool is_used = false;
-  bool is_defined = false;
-  bool is_guarded = false;
-  for (const LocalFile& file : find_local_files(source).files) {
-    for (const Line& line : numbered_lines(file.text, /*is_python=*/false)) {
-      if (line.code.find(name) == std::string::npos || line.code.size() > max_matched_length)
-        continue;
-      is_used |= std::regex_search(line.code, word);
-      is_defined |= std::regex_search(line.code, definition);
-      is_guarded |= std::regex_search(line.code, guard);
+  /// A macro may be repeated, as it is in each of `load_inline`'s sources.
+  void require_same_macro(const Definition& first, const Definition& other) const {
+    const bool is_macro =
+        other.kind == Definition::Kind::Macro || other.kind == Definition::Kind::Flag;
+    if (&other == &first || (is_macro && other.kind == first.kind && other.value == first.value &&
+                             other.value.data() > first.value.data() + first.value.size()))
+      return;
+    throw refusal(other.value, fmt::format("is set both here and on line {}. Set it in one place",
+                                           line_of(first.value)));
+  }
+
+  std::string spelt_for(const Definition& old, const std::string& value) const {
+    if (old.value.find('\n') != old.value.npos)
+      throw refusal(old.value, "has several lines. Put its value on one line");
+    const bool is_in_text =
+        old.kind == Definition::Kind::Flag ||
+        (source_.language == Language::Python && old.kind != Definition::Kind::Python);
+    if (is_in_text &&
+        value.find_first_of(old.kind == Definition::Kind::Flag ? "\\\"' " : "\\{}") != value.npos) {
+      throw refusal(old.value, "is inside a string or a flag, where it cannot be " + value);
+    }
+    try {
+      return typed_like(old, value, source_.text);
+    } catch (const std::invalid_argument& error) {
+      throw refusal(old.value, error.what());
     }
   }
-  return is_used && (!is_defined || is_guarded);
-}
 
-bool set_parameter(Source& source, const std::string& name, const std::string& value) {
-  const std::string macro =
-      fmt::format(R"(^\s*#\s*define\s+{}(?:\s+(?=\S)|(?=\s*$))(.*?)\s*(?://.*)?$)", name);
-  Editor editor(source);
-  if (source.language == Language::Python) {
-    const std::string start = fmt::format(R"(^{}\s*(?::[^=]+)?=(?!=)\s*)", name);
-    return editor.set(start + R"([\w.]*constexpr\((.*)\)\s*$)", value) ||
-           editor.set(start + R"((\S[^;]*?)\s*(?:;.*)?$)", value) ||
-           editor.set(macro, value, /*in_string=*/true);
+  /// A flag overrides a macro's default.
+  static Sightings with_flags(Sightings code, const Sightings& flags) {
+    if (!flags.definitions.empty())
+      std::erase_if(code.definitions, std::mem_fn(&Definition::is_default));
+    append(code.definitions, flags.definitions);
+    return code;
   }
-  if (editor.set(macro, value) ||
-      editor.set(fmt::format(R"(\bconstexpr\s[^=;(]*\b{}\s*=\s*([^;]*);)", name), value)) {
-    return true;
+
+  Sightings search_cpp() const {
+    const std::vector<Token> tokens = tokenize(source_.text, Syntax::Cpp);
+    Sightings flags;
+    for (const Token& token : tokens) {
+      if (token.text.starts_with("//") && trim(token.text.substr(2)).starts_with("kettle:"))
+        add_flags(token.text, name_, flags);
+    }
+    return with_flags(find_in_cpp(without_comments(tokens), name_), flags);
   }
-  const std::string flag = fmt::format("-D{}={}", name, value);
-  if (!takes_from_flag(source, name)) return false;
-  source.flags.push_back(flag);
-  source.text += fmt::format("{}// kettle: {} \"{}\"\n", source.text.ends_with('\n') ? "" : "\n",
-                             source.language == Language::Cuda ? "nvcc" : "c++", flag);
-  return true;
-}
+
+  Sightings search_python() const {
+    const std::vector<Token> tokens = without_comments(tokenize(source_.text, Syntax::Python));
+    Sightings in_strings;
+    Sightings flags;
+    for (const Token& token : tokens) {
+      if (token.kind != Token::Kind::String || token.text.find(name_) == token.text.npos) continue;
+      if (token.body().starts_with("-D")) {
+        add_flags(token.body(), name_, flags);
+      } else if (token.closing().size() == 3) {
+        append(
+            in_strings.definitions,
+            find_in_cpp(without_comments(tokenize(token.body(), Syntax::Cpp)), name_).definitions);
+      }
+    }
+    in_strings = with_flags(in_strings, flags);
+
+    Sightings found = find_in_python(tokens, name_);
+    // Anything but a number there is taken for a blank that the Python constant fills.
+    const bool has_constant = !found.definitions.empty();
+    for (const Definition& other : in_strings.definitions) {
+      if (!has_constant || parse_integer(other.value)) found.definitions.push_back(other);
+    }
+    return found;
+  }
+
+  /// For a macro that a native file uses, and leaves to a compiler's flag.
+  Source set_by_new_flag(Sightings found, const std::string& value) const {
+    if (source_.is_compiled()) {
+      for (const LocalFile& file : find_local_files(source_).files) {
+        const Sightings there =
+            find_in_cpp(without_comments(tokenize(file.text, Syntax::Cpp)), name_);
+        found.is_used |= there.is_used;
+        if (std::ranges::all_of(there.definitions, &Definition::is_default)) continue;
+        throw UserError(ExitCode::Usage,
+                        "cannot sweep {0}, which {1} sets. Put `#ifndef {0}` around it there, or "
+                        "move it into {2}",
+                        name_, fs::proximate(file.path).string(), source_.path.string());
+      }
+    }
+    if (!source_.is_compiled() || !found.is_used || found.variable) {
+      throw UserError(
+          ExitCode::Usage, "{} has no {} called {}{}", source_.path.string(),
+          source_.language == Language::Python ? "module-level constant" : "macro or constexpr",
+          name_,
+          found.variable ? fmt::format(": the one on line {} is not that", line_of(*found.variable))
+                         : "");
+    }
+    const char quote = value.find('"') == value.npos ? '"' : '\'';
+    if (value.find(quote) != value.npos)
+      throw UserError(ExitCode::Usage, "a flag cannot set {} to {}", name_, value);
+    return with_text(source_, fmt::format("{0}{1}// kettle: {2} {3}-D{4}={5}{3}\n", source_.text,
+                                          source_.text.ends_with('\n') ? "" : "\n",
+                                          source_.language == Language::Cuda ? "nvcc" : "c++",
+                                          quote, name_, value));
+  }
+
+  const Source& source_;
+  const std::string& name_;
+};
 
 }  // namespace
 
 Axes parse_axes(const std::vector<std::string>& arguments) {
-  static const std::regex identifier(R"([A-Za-z_]\w*)");
   Axes axes;
   std::size_t points = 1;
   for (const std::string& argument : arguments) {
@@ -163,21 +196,20 @@ Axes parse_axes(const std::vector<std::string>& arguments) {
       return UserError(ExitCode::Usage, "--param {}: {}", argument, reason);
     };
     const std::size_t equals = argument.find('=');
-    const std::string name(
-        trim(std::string_view(argument).substr(0, std::min(equals, max_matched_length))));
-    if (equals == argument.npos || !std::regex_match(name, identifier) ||
-        argument.find('\n') != argument.npos || find_invalid_utf8(argument)) {
+    const std::vector<Token> name =
+        tokenize(std::string_view(argument).substr(0, equals), Syntax::Python);
+    if (equals == argument.npos || name.size() != 1 || name[0].kind != Token::Kind::Name ||
+        argument.find_first_of(std::string_view("\r\n\0", 3)) != argument.npos ||
+        find_invalid_utf8(argument)) {
       throw invalid("expected NAME=v1,v2");
     }
-    if (std::ranges::count(axes, name, &Axes::value_type::first) > 0)
+    if (std::ranges::count(axes, name[0].text, &Axes::value_type::first) > 0)
       throw invalid("it is given twice");
-    std::vector<std::string>& values = axes.emplace_back(name, std::vector<std::string>()).second;
-    for (const std::string& value : split_values(std::string_view(argument).substr(equals + 1))) {
-      if (value.empty()) throw invalid("a value is empty");
-      if (std::ranges::count(values, value) == 0) values.push_back(value);
-    }
+    std::vector<std::string> values = split_values(std::string_view(argument).substr(equals + 1));
+    if (std::ranges::count(values, "") > 0) throw invalid("a value is empty");
     points *= values.size();
     if (points > max_points) throw invalid("that makes over a million points");
+    axes.emplace_back(name[0].text, std::move(values));
   }
   return axes;
 }
@@ -195,13 +227,14 @@ std::vector<Parameters> grid_of(const Axes& axes) {
 }
 
 Source with_parameters(Source source, const Parameters& parameters) {
-  for (const auto& [name, value] : parameters) {
-    if (source.language != Language::Library && set_parameter(source, name, value)) continue;
-    throw UserError(
-        ExitCode::Usage, "{} has no {} called {}", source.path.string(),
-        source.language == Language::Python ? "module-level constant" : "macro or constexpr", name);
-  }
+  for (const auto& [name, value] : parameters) source = Editor(source, name).set(value);
   return source;
+}
+
+void require_settable(const Source& source, const Axes& axes) {
+  for (const auto& [name, values] : axes) {
+    for (const std::string& value : values) Editor(source, name).set(value);
+  }
 }
 
 }  // namespace kettle

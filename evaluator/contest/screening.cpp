@@ -66,6 +66,7 @@ class Screening {
     }
     get_ready(entrants, lock_, observer_);
 
+    const bool had_baseline = baseline_.is_sound();
     baseline_.forget_turns();
     std::size_t rounds = 0;
     for (const Cut& cut : cuts) {
@@ -73,6 +74,11 @@ class Screening {
       for (const auto& [entrant, parameters] : running) entrants.push_back(entrant);
       for (; rounds < cut.rounds && !running.empty(); ++rounds) play_round(entrants, random_);
       retire(running, cut);
+    }
+    if (had_baseline && !baseline_.is_sound()) {
+      observer_.on_notice(fmt::format(
+          "the unchanged file failed ({}), so points are ranked by their own times alone.",
+          baseline_.outcome().message));
     }
   }
 
@@ -88,12 +94,15 @@ class Screening {
   /// Journals the points that have failed, have lost, or at the last cut have had all their rounds.
   void retire(std::map<Entrant*, Parameters>& running, const Cut& cut) {
     const bool is_last = &cut == &cuts.back();
-    double best = best_;
+    // Ratios and times cannot be mixed, so when the baseline dies the points go on by their times.
+    double& best_so_far = baseline_.is_sound() ? best_ratio_ : best_ns_;
+    double best = best_so_far;
     for (const auto& [entrant, parameters] : running) {
-      if (entrant->is_sound())
-        best = std::min(best, point_of(*entrant, parameters).relative_time());
+      if (!entrant->is_sound()) continue;
+      best = std::min(best, point_of(*entrant, parameters).relative_time());
+      if (is_last) best_ns_ = std::min(best_ns_, entrant->score_ns());
     }
-    if (is_last) best_ = best;
+    if (is_last) best_so_far = best;
     std::erase_if(running, [&](const auto& entry) {
       Point point = point_of(*entry.first, entry.second);
       if (point.outcome.code == ExitCode::NotRun) {
@@ -102,7 +111,7 @@ class Screening {
       const bool has_lost = point.relative_time() > cut.factor * best;
       if (point.outcome.passed() && !has_lost && !is_last) return false;
       if (has_lost) point.stage = Point::Stage::Dropped;
-      journal_.add(point);
+      journal_.add(point, entry.first->inputs());
       return true;
     });
   }
@@ -113,7 +122,8 @@ class Screening {
   DeviceLock lock_;
   Entrant baseline_;
   std::mt19937 random_ = std::mt19937(std::random_device{}());
-  double best_ = HUGE_VAL;
+  double best_ratio_ = HUGE_VAL;
+  double best_ns_ = HUGE_VAL;
 };
 
 std::vector<Point> screened_points(std::span<const Parameters> grid, const Journal& journal) {
@@ -132,10 +142,11 @@ void rescale(std::vector<Point>& points, double baseline_ns) {
   const auto has_none = [](const Point& point) {
     return point.outcome.passed() && point.baseline_ns == 0;
   };
-  if (std::ranges::any_of(points, has_none)) baseline_ns = 0;
-  for (Point& point : points) {
-    if (baseline_ns > 0) point.score_ns = point.relative_time() * baseline_ns;
-    point.baseline_ns = baseline_ns;
+  if (baseline_ns > 0 && std::ranges::none_of(points, has_none)) {
+    for (Point& point : points) {
+      point.score_ns = point.relative_time() * baseline_ns;
+      point.baseline_ns = baseline_ns;
+    }
   }
   std::ranges::stable_sort(points, {}, [](const Point& point) {
     return std::pair(!point.outcome.passed(), point.score_ns);
@@ -151,7 +162,24 @@ Standing standing_of(const Variant& variant, const Variant& other, double thresh
   return standing == opposite ? Standing::Unclear : standing;
 }
 
+/// The unchanged file comes last.
+Comparison compare_finalists(const Plan& plan, std::span<const Parameters> finalists,
+                             Observer& observer) {
+  // The leader is the baseline, so that sampling goes on until the others are told from it.
+  std::vector<Plan> plans;
+  for (const Parameters& parameters : finalists) plans.push_back(plan_for(plan, parameters));
+  plans.push_back(plan);
+  Comparison comparison = {.variants = std::vector<Variant>(plans.size())};
+  hold_comparison(std::move(plans), {.budget_seconds = finals_seconds}, observer, comparison);
+  return comparison;
+}
+
 }  // namespace
+
+bool has_baseline(const Journal& journal) {
+  return std::ranges::any_of(journal.points(),
+                             [](const auto& entry) { return entry.second.baseline_ns > 0; });
+}
 
 void screen(const Plan& plan, std::span<const Parameters> grid, Journal& journal,
             Observer& observer) {
@@ -184,13 +212,11 @@ bool has_finals(const Journal& journal, std::span<const Parameters> finalists) {
 
 void hold_finals(const Plan& plan, std::span<const Parameters> finalists, Journal& journal,
                  Observer& observer) {
-  // The leader is the baseline, so that sampling goes on until the others are told from it.
-  std::vector<Plan> plans;
-  for (const Parameters& parameters : finalists) plans.push_back(plan_for(plan, parameters));
-  plans.push_back(plan);
-  Comparison comparison = {.variants = std::vector<Variant>(plans.size())};
-  hold_comparison(std::move(plans), {.budget_seconds = finals_seconds}, observer, comparison);
-
+  Comparison comparison = compare_finalists(plan, finalists, observer);
+  // One chance more, since without it no win can be shown.
+  if (!comparison.variants.back().outcome.passed() && has_baseline(journal)) {
+    comparison = compare_finalists(plan, finalists, observer);
+  }
   const Variant& unchanged = comparison.variants.back();
   std::vector<Point> points;
   for (const Parameters& parameters : finalists) {
@@ -199,7 +225,14 @@ void hold_finals(const Plan& plan, std::span<const Parameters> finalists, Journa
                       variant.score_ns.value_or(0), unchanged.score_ns.value_or(0), device_of(plan),
                       standing_of(variant, unchanged, comparison.threshold)});
   }
-  journal.add_finals(points);
+  // A failure may have cut the rounds short, so the finals wait for the point that takes its place.
+  bool is_whole = true;
+  for (const Point& point : points) {
+    if (point.outcome.passed()) continue;
+    journal.add(point);
+    is_whole = false;
+  }
+  if (is_whole) journal.add_finals(points);
 }
 
 std::vector<Point> rank_points(std::span<const Parameters> grid, const Journal& journal) {

@@ -14,12 +14,16 @@ namespace kettle {
 void screen(const Plan& plan, std::span<const Parameters> grid, Journal& journal,
             Observer& observer);
 
+/// Whether the unchanged file has ever been timed.
+bool has_baseline(const Journal& journal);
+
 /// The best few of the grid's points that passed screening, best first.
 std::vector<Parameters> choose_finalists(std::span<const Parameters> grid, const Journal& journal);
 
 bool has_finals(const Journal& journal, std::span<const Parameters> finalists);
 
-/// Times them afresh, as `compare` does, and adds that to the journal.
+/// Times them afresh, as `compare` does, and adds that to the journal. If any fails, only that is
+/// added, and there are new finalists to choose.
 void hold_finals(const Plan& plan, std::span<const Parameters> finalists, Journal& journal,
                  Observer& observer);
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "contest/compare.h"
+#include "contest/journal_folder.h"
 #include "contest/parameters.h"
 #include "contest/screening.h"
 #include "contest/slurm.h"
@@ -14,6 +15,7 @@
 #include "runner/system.h"
 #include "support/digest.h"
 #include "support/folders.h"
+#include "support/temporary_folder.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -39,24 +41,32 @@ std::string subject_of(const Plan& plan, const std::string& place) {
 }
 
 /// The submitting machine need not have the nodes' GPU, so no device is chosen.
-Plan plan_for_slurm(const Request& request) {
-  Plan plan = {.request = request, .source = read_source(request.file), .is_remote = true};
+Plan plan_for_slurm(const Request& request, Source source) {
+  Plan plan = {.request = request, .source = std::move(source), .is_remote = true};
   plan.board =
       choose_board(request, plan.source, Catalog(installation().task_specs, request.problems));
   plan.is_official = !plan.board.runs_natively();
   return plan;
 }
 
+Plan plan_for_sweep(const Request& request, const SweepOptions& options) {
+  Source source = options.snapshot.empty()
+                      ? read_source(request.file)
+                      : parse_source(request.file, read_submission(options.snapshot));
+  return (options.uses_slurm && options.shard.empty() ? plan_for_slurm : make_plan)(
+      request, std::move(source));
+}
+
 class Sweeper {
  public:
-  Sweeper(const Request& request, const SweepOptions& options, Observer& observer, Result& result)
+  Sweeper(const Request& request, const SweepOptions& options, Observer& observer, Swept& swept)
       : options_(options),
         observer_(observer),
-        result_(result),
+        swept_(swept),
+        result_(swept.result),
         axes_(parse_axes(options.parameters)),
         grid_(grid_of(axes_)),
-        plan_(options.uses_slurm && options.shard.empty() ? plan_for_slurm(request)
-                                                          : make_plan(request)),
+        plan_(plan_for_sweep(request, options)),
         place_(choose_place()),
         journal_(open_journal()) {}
 
@@ -64,6 +74,10 @@ class Sweeper {
     if (!options_.shard.empty()) return run_shard();
     result_.sweep = {.axes = axes_, .journal = journal_.path()};
     announce(plan_, result_, observer_);
+    if (const auto changed = journal_.set_aside_what_is_stale()) {
+      observer_.on_notice(
+          fmt::format("starting afresh: {} has changed since the journal's points ran.", *changed));
+    }
     if (const std::size_t done = grid_.size() - count_left(); done > 0) {
       observer_.on_notice(
           fmt::format("resuming: {} of {} points are in {}. Delete it to start afresh.", done,
@@ -71,17 +85,24 @@ class Sweeper {
     }
     catch_into(result_, [&] { options_.uses_slurm ? run_on_slurm() : run_here(); });
     journal_.refresh();
-    const std::vector<Point>& points = result_.sweep->points = rank_points(grid_, journal_);
-    if (!result_.outcome.passed()) return;
-    if (!points.front().outcome.passed()) {
-      result_.outcome = {points.front().outcome.code, "no point passed"};
-    } else if (!options_.output.empty()) {
-      replace_file(fs::weakly_canonical(options_.output),
-                   with_parameters(plan_.source, points.front().parameters).text);
-    }
+    result_.add_inputs(journal_.inputs());
+    result_.sweep->points = rank_points(grid_, journal_);
+    if (result_.outcome.passed()) judge(result_.sweep->points.front());
   }
 
  private:
+  void judge(const Point& best) {
+    if (!best.outcome.passed()) {
+      const bool is_machines = best.outcome.code == ExitCode::Usage;
+      result_.outcome = {best.outcome.code, is_machines ? best.outcome.message : "no point passed"};
+      return;
+    }
+    swept_.has_win =
+        best.standing == Standing::Faster || (best.baseline_ns == 0 && !has_baseline(journal_));
+    swept_.best_source =
+        *(swept_.has_win ? with_parameters(plan_.source, best.parameters) : plan_.source).bytes;
+  }
+
   std::string choose_place() const {
     if (!options_.shard.empty()) return options_.place;
     if (options_.uses_slurm) return "Slurm " + shell_line(options_.sbatch_options);
@@ -89,17 +110,13 @@ class Sweeper {
   }
 
   /// Only once the request is known to be good, so that a mistake leaves no file behind.
-  Journal open_journal() const {
+  Journal open_journal() {
     require_native(plan_, "sweep");
-    with_parameters(plan_.source, grid_.front());
-    if (!options_.output.empty() && options_.output.extension() != plan_.source.path.extension()) {
-      throw UserError(ExitCode::Usage, "-o must end in {}, as the source does",
-                      plan_.source.path.extension().string());
-    }
+    require_settable(plan_.source, axes_);
     const std::string subject = subject_of(plan_, place_);
     if (!options_.journal.empty()) return {fs::absolute(options_.journal), subject};
-    fs::create_directories(cache_folder() / "sweeps");
-    return {cache_folder() / "sweeps" / (subject + ".jsonl"), subject};
+    journal_folder_.emplace(usable_cache_folder("sweeps"), subject, BuildCache::standard().limit());
+    return {journal_folder_->journal(), subject};
   }
 
   std::size_t count_left() const {
@@ -118,13 +135,18 @@ class Sweeper {
   }
 
   void finish() {
-    if (needs_finals()) hold_finals(plan_, choose_finalists(grid_, journal_), journal_, observer_);
+    while (needs_finals())
+      hold_finals(plan_, choose_finalists(grid_, journal_), journal_, observer_);
   }
 
-  std::vector<std::string> shard_command(const std::string& shard) const {
+  /// `folder` must be one that the shard can see.
+  std::vector<std::string> shard_command(const std::string& shard, const fs::path& folder) const {
+    const fs::path snapshot = folder / ("source-" + digest(*plan_.source.bytes));
+    replace_file(snapshot, *plan_.source.bytes);
     std::vector<std::string> command = options_.command_line;
     command.front() = fs::read_symlink("/proc/self/exe");
-    append(command, {"--journal", journal_.path(), "--shard", shard, "--place", place_});
+    append(command, {"--journal", journal_.path(), "--shard", shard, "--place", place_,
+                     "--snapshot", snapshot});
     return command;
   }
 
@@ -152,9 +174,11 @@ class Sweeper {
 
   void screen_on_every_gpu() {
     const std::size_t count = std::min(plan_.survey.gpus.size(), count_left());
+    const TemporaryFolder scratch;
     std::vector<std::unique_ptr<Child>> shards;
     for (std::size_t i = 0; i < count; ++i) {
-      Command command = {.arguments = shard_command(fmt::format("{}/{}", i, count))};
+      Command command = {.arguments =
+                             shard_command(fmt::format("{}/{}", i, count), scratch.path())};
       append(command.arguments, {"--device", fmt::format("cuda:{}", i)});
       shards.push_back(Child::spawn(command));
     }
@@ -166,7 +190,8 @@ class Sweeper {
   }
 
   void run_on_slurm() {
-    const Slurm slurm(options_.sbatch_options, journal_.path().string() + ".logs");
+    const fs::path shared = folder_beside(journal_.path());
+    const Slurm slurm(options_.sbatch_options, shared);
     const std::size_t max_tasks = slurm.max_array_size();
     // A killed sweep leaves its job running, and that job's points must not be run twice.
     if (!journal_.job().empty()) Slurm::wait(journal_.job(), [&] { show_progress(); });
@@ -187,35 +212,38 @@ class Sweeper {
               [&] {
                 const std::size_t tasks =
                     std::min((count_left() + points_per_task - 1) / points_per_task, max_tasks);
-                return slurm.submit(tasks, shard_command(fmt::format("task/{}", tasks)));
+                return slurm.submit(tasks, shard_command(fmt::format("task/{}", tasks), shared));
               });
     run_until([&] { return !needs_finals(); },
-              [&] { return slurm.submit(1, shard_command("finals")); });
+              [&] { return slurm.submit(1, shard_command("finals", shared)); });
   }
 
   const SweepOptions& options_;
   Observer& observer_;
+  Swept& swept_;
   Result& result_;
   Axes axes_;
   std::vector<Parameters> grid_;
   Plan plan_;
   std::string place_;
+  std::optional<JournalFolder> journal_folder_;
   Journal journal_;
 };
 
 }  // namespace
 
-Result sweep(const Request& request, const SweepOptions& options, Observer& observer) {
-  Result result = {.file = request.file, .command = "sweep"};
+Swept sweep(const Request& request, const SweepOptions& options, Observer& observer) {
+  Swept swept = {.result = {.file = request.file, .command = "sweep"}};
+  Result& result = swept.result;
   NoticeKeeper keeper(observer, result.notices);
   // Warm workers must not outlive a Slurm task, nor be shared with one that may end first.
   std::optional<TemporaryFolder> own_runtime;
   if (options.uses_slurm && !options.shard.empty()) {
     setenv("KETTLE_RUNTIME_DIR", own_runtime.emplace().path().c_str(), 1);
   }
-  catch_into(result, [&] { Sweeper(request, options, keeper, result).run(); });
+  catch_into(result, [&] { Sweeper(request, options, keeper, swept).run(); });
   if (own_runtime) stop_servers();
-  return result;
+  return swept;
 }
 
 }  // namespace kettle

@@ -13,8 +13,6 @@ struct SweepOptions {
   std::vector<std::string> parameters;
   /// Empty for one in the cache, named after all that its times depend on.
   fs::path journal;
-  /// Where the winning source goes. Empty for nowhere.
-  fs::path output;
   bool uses_slurm = false;
   std::vector<std::string> sbatch_options;
 
@@ -24,9 +22,20 @@ struct SweepOptions {
   std::string shard;
   /// The journal's subject, which a shard's own device must not change.
   std::string place;
+  /// The source as the parent read it, for a shard to read in its place.
+  fs::path snapshot;
+};
+
+struct Swept {
+  Result result;
+  /// Whether the best point was shown to be faster than the unchanged file, or passes where that
+  /// fails.
+  bool has_win = false;
+  /// The bytes of the winner's source, or with no win of the unchanged file.
+  std::string best_source;
 };
 
 /// `kettle sweep`. Whatever goes wrong, the result says so and has the points that had ended.
-Result sweep(const Request& request, const SweepOptions& options, Observer& observer);
+Swept sweep(const Request& request, const SweepOptions& options, Observer& observer);
 
 }  // namespace kettle

@@ -11,6 +11,9 @@
 namespace kettle {
 namespace {
 
+constexpr std::size_t max_files = 10'000;
+constexpr std::size_t max_bytes = std::size_t{256} << 20;
+
 /// How their names start. Kettle's own header is packed apart.
 constexpr std::array not_local = {
     "commondx/", "cub/",     "cublasdx", "cuda/", "cufftdx", "curanddx",           "cusolverdx",
@@ -23,6 +26,14 @@ bool is_on_the_board(std::string_view name) {
 bool is_systems(const fs::path& folder) {
   return folder.native().starts_with("/usr/include") ||
          folder.native().starts_with("/usr/local/cuda");
+}
+
+std::string read_header(const fs::path& path) {
+  try {
+    return with_lf_endings(without_bom(read_file(path, max_bytes)));
+  } catch (const std::runtime_error& error) {
+    throw UserError(ExitCode::Usage, "{}", error.what());
+  }
 }
 
 /// Empty if it is not local. Notes the folder that it is found in.
@@ -53,14 +64,21 @@ LocalFiles find_local_files(const Source& source) {
   }
 
   std::set<fs::path> used_folders = {own_folder};
+  std::set<fs::path> listed = {source.absolute_path()};
+  std::size_t bytes = 0;
   for (std::size_t i = 0; i < local.files.size(); ++i) {
     const LocalFile includer = local.files[i];  // A copy, since the list grows.
     for (const std::string_view line : split_lines(includer.text)) {
       const auto include = read_include(line);
       if (!include || is_on_the_board(include->name) || include->name.starts_with('/')) continue;
       const fs::path path = resolve(*include, includer.path, folders, used_folders);
-      if (path.empty() || std::ranges::count(local.files, path, &LocalFile::path) > 0) continue;
-      local.files.push_back({path, with_lf_endings(without_bom(read_file(path)))});
+      if (path.empty() || !listed.insert(path).second) continue;
+      local.files.push_back({path, read_header(path)});
+      bytes += local.files.back().text.size();
+      if (local.files.size() > max_files || bytes > max_bytes) {
+        throw UserError(ExitCode::Usage, "{} includes more than {} local headers, or {} of them",
+                        source.path.string(), max_files, binary_size(max_bytes));
+      }
     }
   }
   for (const fs::path& folder : folders) {

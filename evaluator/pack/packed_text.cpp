@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "compile/toolchain.h"
+#include "support/digest.h"
 #include "support/error.h"
 #include "support/json.h"
 #include "support/lists.h"
@@ -13,7 +14,6 @@
 namespace kettle {
 namespace {
 
-constexpr std::string_view signature = "\n\"\"\"Made by `kettle pack`.";
 constexpr const char* bridge_name = "kettle_bridge.cpp";
 
 /// JSON's strings are Python's too.
@@ -66,6 +66,11 @@ std::string directive_lines(const PackOptions& options) {
                      options.gpu.empty() ? "" : fmt::format("#!POPCORN gpu {}\n", options.gpu));
 }
 
+/// The last line, by which an edit shows.
+std::string seal_of(std::string_view text) {
+  return fmt::format("# As packed: {}\n", digest(text));
+}
+
 /// Replaces the line that starts with `start`, which the launcher must have.
 void set_line(std::string& text, std::string_view start, const std::string& line) {
   const std::size_t at = text.find(fmt::format("\n{}", start));
@@ -81,8 +86,9 @@ std::string python_block(std::string_view text) {
   return fmt::format("'''\n{}'''", replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'"));
 }
 
-bool is_packed(std::string_view text) {
-  return text.substr(0, 1000).find(signature) != std::string_view::npos;
+bool is_as_packed(std::string_view text) {
+  const std::size_t size = seal_of("").size();
+  return text.size() > size && text.ends_with(seal_of(text.substr(0, text.size() - size)));
 }
 
 std::string packed_text(const Source& source, const LocalFiles& local, const PackOptions& options) {
@@ -120,8 +126,8 @@ std::string packed_text(const Source& source, const LocalFiles& local, const Pac
   // The server reads the first directives, and popcorn-cli the last: those in the source, so far.
   const Directives last = read_directives(text);
   const bool names_other_gpu = !options.gpu.empty() && last.gpus != std::vector{options.gpu};
-  return last.board != options.board || names_other_gpu ? text + '\n' + directive_lines(options)
-                                                        : text;
+  if (last.board != options.board || names_other_gpu) text += '\n' + directive_lines(options);
+  return text + seal_of(text);
 }
 
 }  // namespace kettle

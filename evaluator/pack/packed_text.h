@@ -20,8 +20,8 @@ struct PackOptions {
 /// Throws a `UserError` if the source needs something that cannot travel in it.
 std::string packed_text(const Source& source, const LocalFiles& local, const PackOptions& options);
 
-/// Whether `packed_text` made this.
-bool is_packed(std::string_view text);
+/// Whether `packed_text` made this, and nobody has edited it since.
+bool is_as_packed(std::string_view text);
 
 /// A Python expression for a newline and then `text`, with as little changed as can be.
 std::string python_block(std::string_view text);

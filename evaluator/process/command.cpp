@@ -19,10 +19,16 @@ void Command::exec() const {
   argv.push_back(nullptr);
 
   adopt_environment(environment);
-  if (!input.empty()) dup2(open(input.c_str(), O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  if (!output.empty())
-    dup2(open(output.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), STDOUT_FILENO);
-  if (folder.empty() || chdir(folder.c_str()) == 0) execv(argv[0], argv.data());
+  const auto redirect = [](const fs::path& path, int flags, int target) {
+    if (path.empty()) return true;
+    const int file = open(path.c_str(), flags | O_CLOEXEC, 0666);
+    return file >= 0 && dup2(file, target) >= 0;
+  };
+  if (redirect(input, O_RDONLY, STDIN_FILENO) &&
+      redirect(output, O_WRONLY | O_CREAT | O_TRUNC, STDOUT_FILENO) &&
+      (folder.empty() || chdir(folder.c_str()) == 0)) {
+    execv(argv[0], argv.data());
+  }
   std::perror(("cannot run " + arguments[0]).c_str());
   _exit(127);
 }

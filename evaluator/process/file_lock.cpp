@@ -16,8 +16,12 @@ FileLock::FileLock(const fs::path& path) {
   // /tmp not even opened with O_CREAT.
   file_ = Fd(open(path.c_str(), flags | O_RDWR | O_CREAT | O_EXCL, 0644));
   if (file_) fchmod(file_.get(), 0644);
-  if (!file_ && errno == EEXIST) file_ = Fd(open(path.c_str(), flags | O_RDWR));
-  if (!file_) file_ = Fd(checked(open(path.c_str(), flags), "cannot open " + path.string()));
+  const int cause = errno;
+  if (!file_ && cause == EEXIST) file_ = Fd(open(path.c_str(), flags | O_RDWR));
+  if (!file_) file_ = Fd(open(path.c_str(), flags));
+  if (file_) return;
+  throw std::system_error(cause == EEXIST ? errno : cause, std::generic_category(),
+                          "cannot open " + path.string());
 }
 
 bool FileLock::try_acquire(Mode mode) {

@@ -11,6 +11,7 @@
 #include "compile/toolchain.h"
 #include "process/child.h"
 #include "runner/torch_package.h"
+#include "support/temporary_folder.h"
 #include "support/text.h"
 
 namespace kettle {

@@ -7,6 +7,7 @@
 #include "profile/machine_code.h"
 #include "profile/timeline.h"
 #include "review/explain.h"
+#include "support/temporary_folder.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -58,33 +59,33 @@ std::vector<KernelProfile> trace(Session& session, const std::string& case_line,
   return launched;
 }
 
-fs::path run_ncu(Session& session, const fs::path& ncu, const std::string& case_line,
-                 fs::path report) {
-  if (report.empty()) report = session.plan().source.path.stem();
-  if (report.extension() != ".ncu-rep") report += ".ncu-rep";
+std::string run_ncu(Session& session, const fs::path& ncu, const std::string& case_line) {
   const TemporaryFolder scratch;
   const fs::path made = scratch.path() / "report.ncu-rep";
   session.observer().on_status("running Nsight Compute");
   // Left to itself, ncu would lock the GPU's clocks.
-  const std::string output = session.native().run_under(
+  const auto [ending, output] = session.native().run_under(
       {ncu, "--clock-control=none", "--profile-from-start=off", "--set=full", "--export", made},
       Purpose::MarkOneCall, case_line, ncu_seconds);
+  if (ending.kind == Ending::Kind::TimedOut) {
+    throw UserError(ExitCode::Timeout, "ncu timed out after {:g} s: try a smaller --case",
+                    ncu_seconds);
+  }
   if (!fs::exists(made)) throw UserError(ExitCode::Error, "ncu wrote no report:\n{}", trim(output));
-  replace_file(report, read_file(made));
-  return report;
+  return read_file(made);
 }
 
 void run(const Request& request, const ProfileOptions& options, Observer& observer,
-         Evaluation& evaluation) {
-  Result& result = evaluation.result;
-  Plan plan = make_plan(request);
+         Profiled& profiled) {
+  Result& result = profiled.result;
+  Plan plan = make_plan(request, read_source(request.file));
   require_native(plan, "profile");
   const auto ncu = find_toolkit_program("ncu");
   if (options.with_ncu && (!ncu || !plan.gpu)) {
     throw UserError(ExitCode::Usage, "--ncu needs {}",
                     plan.gpu ? "Nsight Compute's ncu, which was not found" : "a GPU");
   }
-  Session session(std::move(plan), jobs_in_a_profile, observer, evaluation);
+  Session session(std::move(plan), jobs_in_a_profile, observer, result);
   session.run_phases(result.phases, session.plan().seed());
   Profile& profile = result.profile.emplace();
   if (!session.plan().gpu)
@@ -101,17 +102,16 @@ void run(const Request& request, const ProfileOptions& options, Observer& observ
   const std::string case_line =
       cases_as_run(session.plan(), Phase::Benchmark, session.plan().seed()).back();
   profile.kernels = trace(session, case_line, options.with_sass);
-  if (options.with_ncu && ncu)
-    profile.ncu_report = run_ncu(session, *ncu, case_line, options.ncu_report);
+  if (options.with_ncu && ncu) profiled.ncu_report = run_ncu(session, *ncu, case_line);
 }
 
 }  // namespace
 
-Result profile(const Request& request, const ProfileOptions& options, Observer& observer) {
-  Evaluation evaluation = {.result = {.file = request.file, .command = "profile"}};
-  NoticeKeeper keeper(observer, evaluation.result.notices);
-  catch_into(evaluation.result, [&] { run(request, options, keeper, evaluation); });
-  return evaluation.result;
+Profiled profile(const Request& request, const ProfileOptions& options, Observer& observer) {
+  Profiled profiled = {.result = {.file = request.file, .command = "profile"}};
+  NoticeKeeper keeper(observer, profiled.result.notices);
+  catch_into(profiled.result, [&] { run(request, options, keeper, profiled); });
+  return profiled;
 }
 
 }  // namespace kettle

@@ -8,12 +8,16 @@ namespace kettle {
 struct ProfileOptions {
   bool with_sass = false;
   bool with_ncu = false;
-  /// For Nsight Compute's report. Empty for the file's name with .ncu-rep, in the working folder.
-  fs::path ncu_report;
+};
+
+struct Profiled {
+  Result result;
+  /// The bytes of Nsight Compute's report, if one was made.
+  std::string ncu_report;
 };
 
 /// `kettle profile`: the benchmark phase, and then where its last case's time goes. Whatever goes
 /// wrong, the result says so.
-Result profile(const Request& request, const ProfileOptions& options, Observer& observer);
+Profiled profile(const Request& request, const ProfileOptions& options, Observer& observer);
 
 }  // namespace kettle

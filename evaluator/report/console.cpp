@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <system_error>
 #include <utility>
 
 #include <fmt/core.h>
@@ -12,6 +13,11 @@
 #include "support/text.h"
 
 namespace kettle {
+namespace {
+
+int stdout_errno = 0;
+
+}  // namespace
 
 Console::Console(std::FILE* file)
     : file_(file),
@@ -29,6 +35,14 @@ void Console::print_line(std::string_view text) {
   write(fmt::format("{}\n", text));
 }
 
+void Console::print_note(std::string_view text) {
+  print_line(styled(Style::Caution, "note: ") + printable(text));
+}
+
+void Console::print_error(std::string_view text) {
+  print_line(styled(Style::Bad, "error: ") + printable(text));
+}
+
 void Console::show_status(std::string_view text) {
   if (!is_terminal_) return;
   // A line that wrapped could not be rewritten.
@@ -44,8 +58,14 @@ void Console::clear_status() {
 }
 
 void Console::write(std::string_view text) {
-  std::fwrite(text.data(), 1, text.size(), file_);
-  std::fflush(file_);
+  const bool is_written =
+      std::fwrite(text.data(), 1, text.size(), file_) == text.size() && std::fflush(file_) == 0;
+  if (!is_written && file_ == stdout) stdout_errno = errno;
+}
+
+void require_stdout_written() {
+  if (stdout_errno == 0 || stdout_errno == EPIPE) return;
+  throw std::system_error(stdout_errno, std::generic_category(), "cannot write to stdout");
 }
 
 std::string printable(std::string_view text) {

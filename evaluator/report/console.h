@@ -21,6 +21,9 @@ class Console {
   std::string styled(Style style, std::string_view text) const;
 
   void print_line(std::string_view text = {});
+  /// With "note: " or "error: " before it, and made `printable`.
+  void print_note(std::string_view text);
+  void print_error(std::string_view text);
 
   /// Shows `text` until the next status or line. Does nothing unless on a terminal.
   void show_status(std::string_view text);
@@ -34,6 +37,9 @@ class Console {
   bool has_colour_;
   bool shows_status_ = false;
 };
+
+/// Throws `std::system_error` if anything printed to stdout was lost, except to a closed pipe.
+void require_stdout_written();
 
 /// Replaces control characters, so that what a submission printed cannot drive the terminal.
 std::string printable(std::string_view text);

@@ -65,7 +65,7 @@ void TerminalReport::on_secret_run(std::int64_t seed) {
 }
 
 void TerminalReport::on_notice(const std::string& text) {
-  messages_.print_line(messages_.styled(Style::Caution, "note: ") + printable(text));
+  messages_.print_note(text);
 }
 
 void TerminalReport::on_case(Phase phase, const CaseResult& result) {
@@ -138,14 +138,15 @@ std::string TerminalReport::score_text(const Result& result) const {
 void TerminalReport::print_verdict(const Result& result) {
   const Outcome& outcome = result.outcome;
   if (!result.has_begun()) {
-    messages_.print_line(messages_.styled(Style::Bad, "error: ") + printable(outcome.message));
+    messages_.print_error(outcome.message);
     return;
   }
   print_program_output(result);
   for (const std::string& line : contest_text(result, out_)) print(line);
   for (const std::string& line : findings_text(result, out_)) print(line);
   // A table that names each failure is its own verdict.
-  if (result.comparison && result.comparison->rounds > 0 && outcome.code != ExitCode::Interrupted)
+  if (result.comparison && result.comparison->rounds > 0 && outcome.code != ExitCode::Interrupted &&
+      outcome.code != ExitCode::Usage)
     return;
   if (result.command == "sweep" && outcome.passed()) return;
   print();

@@ -66,7 +66,8 @@ struct Point {
 const char* name_of(Point::Stage stage);
 
 struct Sweep {
-  /// The winner first, and those that failed last. Every time is scaled to one baseline's.
+  /// The winner first, and those that failed last. If all had a baseline, their times are scaled
+  /// to one.
   std::vector<Point> points;
   /// The parameters' names and values, as they were given.
   std::vector<std::pair<std::string, std::vector<std::string>>> axes;

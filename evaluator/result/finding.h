@@ -54,6 +54,10 @@ struct Finding {
   bool operator==(const Finding&) const = default;
 };
 
+/// One code can have several causes, each with its own place or fix. A fix's numbers do not count,
+/// since they differ from case to case.
+bool have_same_cause(const Finding& one, const Finding& other);
+
 using Findings = std::vector<Finding>;
 
 }  // namespace kettle

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 
 #include "support/text.h"
 
@@ -34,10 +35,31 @@ std::optional<CaseResult> read_case(const FlatResult& flat, const std::string& p
   return result;
 }
 
+/// Nothing for a blank line.
+std::optional<FlatResult::value_type> split_flat_line(std::string_view line) {
+  const std::size_t colon = std::min(line.find(':'), line.size());
+  const std::string_view key = line.substr(0, colon);
+  const std::string_view value = line.substr(std::min(colon + 1, line.size()));
+  if (key.empty() && value.empty()) return std::nullopt;
+  return FlatResult::value_type(trim(key), trim(value));
+}
+
+/// Each key once, in its first place and with its last value.
+FlatResult without_repeats(const FlatResult& lines) {
+  FlatResult flat;
+  std::map<std::string_view, std::size_t> places;
+  for (const auto& [key, value] : lines) {
+    const auto [place, is_new] = places.emplace(key, flat.size());
+    if (is_new) flat.emplace_back(key, "");
+    flat[place->second].second = value;
+  }
+  return flat;
+}
+
 /// A checker's text may have several lines, and the server reads each as a key of its own.
 void add_text(FlatResult& flat, const std::string& key, const std::string& text) {
   const std::string printed = key + ": " + text;
-  for (const std::string_view line : split_lines(printed)) add_flat_line(flat, line);
+  for (const std::string_view line : split_lines(printed)) append(flat, split_flat_line(line));
 }
 
 void add_case(FlatResult& flat, const std::string& prefix, const CaseResult& result) {
@@ -59,16 +81,13 @@ void add_case(FlatResult& flat, const std::string& prefix, const CaseResult& res
 }  // namespace
 
 void add_flat_line(FlatResult& flat, std::string_view line) {
-  const std::size_t colon = std::min(line.find(':'), line.size());
-  const std::string_view key = line.substr(0, colon);
-  const std::string_view value = line.substr(std::min(colon + 1, line.size()));
-  if (key.empty() && value.empty()) return;
-
-  const auto known = std::ranges::find(flat, trim(key), &FlatResult::value_type::first);
+  const auto entry = split_flat_line(line);
+  if (!entry) return;
+  const auto known = std::ranges::find(flat, entry->first, &FlatResult::value_type::first);
   if (known == flat.end()) {
-    flat.emplace_back(trim(key), trim(value));
+    flat.push_back(*entry);
   } else {
-    known->second = trim(value);
+    known->second = entry->second;
   }
 }
 
@@ -98,7 +117,7 @@ FlatResult flatten(const PhaseResult& phase, std::size_t case_count,
   for (std::size_t i = 0; i < phase.cases.size(); ++i) add_case(flat, prefix(i), phase.cases[i]);
   if (open_case) flat.emplace_back(prefix(phase.cases.size()) + "spec", trim(*open_case));
   if (phase.outcome.reached_verdict()) flat.emplace_back("check", phase.outcome.verdict());
-  return flat;
+  return without_repeats(flat);
 }
 
 FlatResult flatten_last_case(const PhaseResult& phase) {
@@ -112,7 +131,7 @@ FlatResult flatten_last_case(const PhaseResult& phase) {
   }
   FlatResult flat = {{"test-count", "1"}, {"test.0.status", "fail"}};
   add_text(flat, "test.0.error", phase.cases.back().verdict.error);
-  return flat;
+  return without_repeats(flat);
 }
 
 }  // namespace kettle

@@ -2,31 +2,30 @@
 
 #include <array>
 
-#include "support/json.h"
+#include "support/fields.h"
 
 namespace kettle {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MismatchMap, rows, cell_height, cell_width)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, code, severity, message, fix, case_line, map)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeedTally, case_line, tried, failed, worst_share,
-                                   worst_secret_seed, seconds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Yardsticks, floor_ns, queued_ns, launch_ns, flush_ns,
-                                   copy_bytes_per_ns)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, error, remark)
+KETTLE_FIELDS(MismatchMap, rows, cell_height, cell_width)
+KETTLE_FIELDS(Finding, code, severity, message, fix, case_line, other_cases, line, file, replay,
+              map)
+KETTLE_FIELDS(SeedTally, case_line, tried, failed, worst_share, worst_secret_seed, seconds)
+KETTLE_FIELDS(Yardsticks, floor_ns, queued_ns, launch_ns, flush_ns, copy_bytes_per_ns)
+KETTLE_FIELDS(Verdict, error, remark)
 
 namespace record {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Activity, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, samples)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseEnded, verdict, samples_ns, seed_step, bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Found, finding, bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Suspect, finding)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unchecked, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measured, yardsticks)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeedsTried, tally)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NeedsColdStart, variable)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Done, code, message, left_processes, checker_raised,
-                                   cold_build_seconds)
+KETTLE_FIELDS(Activity, text)
+KETTLE_FIELDS(Progress, samples)
+KETTLE_FIELDS(CaseEnded, verdict, samples_ns, seed_step, bytes)
+KETTLE_FIELDS(Found, finding, bytes)
+KETTLE_FIELDS(Suspect, finding)
+KETTLE_FIELDS(Unchecked, text)
+KETTLE_FIELDS(Measured, yardsticks)
+KETTLE_FIELDS(SeedsTried, tally)
+KETTLE_FIELDS(FilesRead, files)
+KETTLE_FIELDS(NeedsColdStart, variable)
+KETTLE_FIELDS(Done, code, message, left_processes, checker_raised, cold_build_seconds)
 
 }  // namespace record
 
@@ -34,8 +33,8 @@ namespace {
 
 /// In the order of `Record`'s alternatives.
 constexpr std::array<const char*, std::variant_size_v<Record>> type_names = {
-    "ready",   "activity",  "case-started", "progress",    "case-ended",       "found",
-    "suspect", "unchecked", "measured",     "seeds-tried", "needs-cold-start", "done"};
+    "ready",     "activity", "case-started", "progress",   "case-ended",       "found", "suspect",
+    "unchecked", "measured", "seeds-tried",  "files-read", "needs-cold-start", "done"};
 
 template <std::size_t index = 0>
 std::optional<Record> from_json(const nlohmann::json& value) {

@@ -10,6 +10,7 @@
 #include "result/measurements.h"
 #include "result/verdict.h"
 #include "support/error.h"
+#include "support/file_digests.h"
 
 namespace kettle {
 namespace record {
@@ -76,6 +77,13 @@ struct SeedsTried {
   bool operator==(const SeedsTried&) const = default;
 };
 
+/// The user's files that the submission has imported, opened or compiled since the last of these.
+/// Any job can send it, at any point.
+struct FilesRead {
+  FileDigests files;
+  bool operator==(const FilesRead&) const = default;
+};
+
 // Any job can end with these.
 
 /// The submission set a variable that a warm worker had already read.
@@ -99,10 +107,10 @@ struct Done {
 }  // namespace record
 
 /// What a worker tells its supervisor, on a channel that nothing printed can reach.
-using Record =
-    std::variant<record::Ready, record::Activity, record::CaseStarted, record::Progress,
-                 record::CaseEnded, record::Found, record::Suspect, record::Unchecked,
-                 record::Measured, record::SeedsTried, record::NeedsColdStart, record::Done>;
+using Record = std::variant<record::Ready, record::Activity, record::CaseStarted, record::Progress,
+                            record::CaseEnded, record::Found, record::Suspect, record::Unchecked,
+                            record::Measured, record::SeedsTried, record::FilesRead,
+                            record::NeedsColdStart, record::Done>;
 
 /// One line of JSON.
 std::string encode(const Record& record);

@@ -46,13 +46,26 @@ bool Result::is_board_score() const {
          !has_small_flush && device != "cpu";
 }
 
+void Result::add_inputs(const FileDigests& files) {
+  for (const auto& [path, content] : files) inputs.insert(path);
+}
+
+Outcome outcome_of(const std::exception& error) {
+  if (const auto* users = dynamic_cast<const UserError*>(&error))
+    return {users->code(), error.what()};
+  if (const auto* files = dynamic_cast<const fs::filesystem_error*>(&error)) {
+    return {ExitCode::Usage,
+            fmt::format("cannot use {}: {}", files->path1().string(), files->code().message())};
+  }
+  const bool is_systems = dynamic_cast<const std::system_error*>(&error) != nullptr;
+  return {is_systems ? ExitCode::Usage : ExitCode::Error, error.what()};
+}
+
 void catch_into(Result& result, const std::function<void()>& work) {
   try {
     work();
-  } catch (const UserError& error) {
-    result.outcome = {error.code(), error.what()};
   } catch (const std::exception& error) {
-    result.outcome = {ExitCode::Error, error.what()};
+    result.outcome = outcome_of(error);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -17,6 +18,7 @@
 #include "result/verdict.h"
 #include "spec/phase.h"
 #include "support/error.h"
+#include "support/file_digests.h"
 
 namespace kettle {
 
@@ -48,7 +50,7 @@ struct Compilation {
   bool cached = false;
 };
 
-/// The official harness's `key: value` output, in order.
+/// The official harness's `key: value` output, in order, with each key once.
 using FlatResult = std::vector<std::pair<std::string, std::string>>;
 
 struct PhaseResult {
@@ -103,6 +105,8 @@ struct Result {
   Findings findings;
   /// What Kettle would have looked at, had it been able to.
   std::vector<std::string> unchecked;
+  /// The files that it read or looked for, whose change could change it. Not in its JSON.
+  std::set<fs::path> inputs;
 
   // Only some commands have these.
   std::vector<PhaseResult> secret_phases;
@@ -111,6 +115,8 @@ struct Result {
   std::optional<Comparison> comparison;
   std::optional<Sweep> sweep;
   std::optional<Profile> profile;
+
+  void add_inputs(const FileDigests& files);
 
   /// Whether there is anything to report besides an error that came before any work.
   bool has_begun() const {
@@ -131,6 +137,9 @@ struct Result {
   /// Whether `score()` is what the board would rank: its ranked phase, cases and flush, on a GPU.
   bool is_board_score() const;
 };
+
+/// A failed system call is this machine's fault, and never gets the submission's exit code.
+Outcome outcome_of(const std::exception& error);
 
 /// Runs `work`, and makes any exception from it the result's outcome.
 void catch_into(Result& result, const std::function<void()>& work);

@@ -34,8 +34,9 @@ Json compilation_json(const Compilation& compilation) {
 Json run_json(const PhaseResult& phase, const ProgramRun& run) {
   Json json = program_json(run, phase.outcome.reached_verdict());
   json["passed"] = phase.outcome.passed();
-  json["result"] = Json::object();
-  for (const auto& [key, value] : phase.flat) json["result"][key] = value;
+  Json::object_t flat;  // Filled as a list, since it would search itself for each key.
+  for (const auto& [key, value] : phase.flat) flat.emplace_back(key, value);
+  json["result"] = std::move(flat);
   return json;
 }
 

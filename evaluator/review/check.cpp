@@ -29,7 +29,7 @@ class Check {
   void run() {
     list_what_is_out_of_reach();
     session_.run_phases(result_.phases, public_seed());
-    add_first(judge_build_time(result_.phases.back().cold_build_seconds));
+    add_any(judge_build_time(result_.phases.back().cold_build_seconds));
     if (!result_.outcome.passed()) {
       explain(result_.phases.back(), public_seed());
       result_.unchecked.emplace_back(result_.outcome.code == ExitCode::NotRun
@@ -55,8 +55,8 @@ class Check {
   std::optional<std::int64_t> public_seed() const { return plan_.board.spec.seed; }
   const PhaseResult& ranked() const { return result_.phases.back(); }
 
-  void add_first(const std::optional<Finding>& finding) {
-    if (finding) session_.add({{*finding}});
+  void add_any(const std::optional<Finding>& finding) {
+    if (finding) session_.add(*finding);
   }
 
   void list_what_is_out_of_reach() {
@@ -108,7 +108,7 @@ class Check {
     if (!activity.problem.empty()) {
       result_.unchecked.push_back("other processes and throttling: " + activity.problem);
     }
-    add_first(judge_activity(activity));
+    add_any(judge_activity(activity));
     const auto& dialect = plan_.board.dialect;
     for (const PhaseResult& phase : result_.phases) {
       const bool has_schedule =
@@ -123,7 +123,7 @@ class Check {
     if (finding && !finding->case_line.empty()) {
       finding->replay = replay_command(plan_.request, "leaderboard", finding->case_line);
     }
-    add_first(finding);
+    add_any(finding);
   }
 
   void measure(std::int64_t secret_seed) {
@@ -173,7 +173,7 @@ class Check {
     }
     const SeedTally& worst = risk.worst();
     risk.replay = replay_command(plan_.request, "test", worst.case_line, worst.worst_secret_seed);
-    add_first(judge_seeds(risk));
+    add_any(judge_seeds(risk));
   }
 
   Session& session_;
@@ -183,14 +183,20 @@ class Check {
 
 }  // namespace
 
-void run_check(const Request& request, Observer& observer, Evaluation& evaluation) {
-  apply_upload_rules(request, evaluation.result);
-  if (request.only_static) {
-    ask_kernel_guard(read_file(request.file), evaluation.result);
+void run_check(const Request& request, Observer& observer, Result& result) {
+  if (auto finding = request.bytes ? std::nullopt : check_size_unread(request.file)) {
+    result.findings.push_back(*finding);
     return;
   }
-  Session session(make_plan(request), jobs_in_a_check, observer, evaluation);
-  ask_kernel_guard(read_file(request.file), evaluation.result);  // While the workers start.
+  const std::string bytes = request.bytes ? *request.bytes : read_submission(request.file);
+  apply_upload_rules(request, bytes, result);
+  if (request.only_static) {
+    ask_kernel_guard(bytes, result);
+    return;
+  }
+  Session session(make_plan(request, parse_source(request.file, bytes)), jobs_in_a_check, observer,
+                  result);
+  ask_kernel_guard(bytes, result);  // While the workers start.
   Check(session).run();
 }
 

@@ -9,9 +9,9 @@
 namespace kettle {
 namespace {
 
-void run_mode(const Request& request, Observer& observer, Evaluation& evaluation) {
-  Result& result = evaluation.result;
-  Session session(make_plan(request), request.phases.size(), observer, evaluation);
+void run_mode(const Request& request, Observer& observer, Result& result) {
+  Session session(make_plan(request, read_source(request.file)), request.phases.size(), observer,
+                  result);
   session.run_phases(result.phases, session.plan().seed());
   if (request.wants_floor && result.score() && session.plan().gpu && session.can_probe()) {
     session.measure_yardsticks();
@@ -27,17 +27,14 @@ void run_mode(const Request& request, Observer& observer, Evaluation& evaluation
 
 }  // namespace
 
-Evaluation evaluate(const Request& request, Observer& observer) {
-  Evaluation evaluation = {
-      .result = {.file = request.file,
-                 .command = request.is_check ? "check" : name_of(request.phases.back())}};
-  Result& result = evaluation.result;
+Result evaluate(const Request& request, Observer& observer) {
+  Result result = {.file = request.file,
+                   .command = request.is_check ? "check" : name_of(request.phases.back())};
   NoticeKeeper keeper(observer, result.notices);
-  catch_into(result,
-             [&] { (request.is_check ? run_check : run_mode)(request, keeper, evaluation); });
+  catch_into(result, [&] { (request.is_check ? run_check : run_mode)(request, keeper, result); });
   if (request.is_check) judge_check(result);
   std::ranges::stable_sort(result.findings, {}, &Finding::severity);
-  return evaluation;
+  return result;
 }
 
 }  // namespace kettle

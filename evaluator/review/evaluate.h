@@ -6,6 +6,6 @@ namespace kettle {
 
 /// Runs `test`, `benchmark`, `leaderboard` or `check`. Whatever goes wrong, the result says so and
 /// keeps the cases that had ended.
-Evaluation evaluate(const Request& request, Observer& observer);
+Result evaluate(const Request& request, Observer& observer);
 
 }  // namespace kettle

@@ -99,13 +99,13 @@ void explain_failure(Session& session, const PhaseResult& failed, std::optional<
   const ExitCode code = failed.outcome.code;
   const bool has_raised = code == ExitCode::Error || code == ExitCode::CudaError;
   if (has_raised && plan.gpu && says(failed, {"no kernel image"})) {
-    session.add({{no_kernel_image(plan)}});
+    session.add(no_kernel_image(plan));
     return;
   }
   if (!session.can_probe() || failed_to_capture(failed)) return;
   if (has_raised && plan.gpu &&
       says(failed, {"illegal memory access", "misaligned address", "unspecified launch failure"})) {
-    session.add({{locate_illegal_access(session, open_case(plan, failed, seed))}});
+    session.add(locate_illegal_access(session, open_case(plan, failed, seed)));
     return;
   }
   const bool is_wrong = code == ExitCode::WrongResult || (has_raised && failed.checker_raised);

@@ -60,25 +60,21 @@ Findings check_packed(const fs::path& output, const std::string& text) {
   return findings;
 }
 
-void keep_unless_packed(const fs::path& output, Observer& observer) {
-  const std::string old = fs::exists(output) ? read_file(output) : "";
-  if (old.empty() || is_packed(old)) return;
-  fs::path backup = output.string() + ".bak";
-  for (int number = 2; fs::exists(backup); ++number) {
-    backup = fmt::format("{}.bak{}", output.string(), number);
-  }
-  fs::copy_file(output, backup);
-  observer.on_notice(fmt::format("the old {} was not a packed file, and is kept as {}.",
-                                 output.string(), backup.string()));
+std::optional<Request> verification_of(Request request, const Source& source,
+                                       const LocalFiles& local) {
+  if (!(source.language == Language::Cuda ? find_nvcc() : find_cxx())) return std::nullopt;
+  request.is_check = true;
+  request.phases = {Phase::Test, Phase::Benchmark, Phase::Leaderboard};
+  request.system_includes = local.other_folders;
+  return request;
 }
 
-void write_packed(const Request& request, const fs::path& output, Observer& observer,
-                  Result& result) {
+void pack_into(const Request& request, const fs::path& output, Packed& packed) {
+  Result& result = packed.result;
   const Source source = read_native_source(request.file);
   if (output.extension() != ".py") {
     throw UserError(ExitCode::Usage, "-o must name a .py file, not {}", output.string());
   }
-  require_writable("-o", output);
   const Board board =
       choose_board(request, source, Catalog(installation().task_specs, request.problems));
   result.source_hash = source.hash;
@@ -91,6 +87,8 @@ void write_packed(const Request& request, const fs::path& output, Observer& obse
     return true;
   };
   const LocalFiles local = find_local_files(source);
+  for (const LocalFile& file : local.files) result.inputs.insert(file.path);
+  result.inputs.merge(board.spec.paths());
   result.findings = check_sources(request, source, local, board);
   if (is_refused()) return;
 
@@ -102,27 +100,19 @@ void write_packed(const Request& request, const fs::path& output, Observer& obse
   append(result.findings, check_packed(output, text));
   ask_kernel_guard(text, result);
   if (is_refused()) return;
-  keep_unless_packed(output, observer);
-  replace_file(fs::weakly_canonical(output), text);
+  packed.text = text;
+  packed.verification = verification_of(request, source, local);
+  if (!packed.verification) return;
+  packed.verification->file = output;
+  packed.verification->bytes = text;
 }
 
 }  // namespace
 
-Result pack(const Request& request, const fs::path& output, Observer& observer) {
-  Result result = {.file = request.file, .command = "pack"};
-  catch_into(result, [&] { write_packed(request, output, observer, result); });
-  return result;
-}
-
-std::optional<Request> verification_of(const Request& request, const fs::path& output) {
-  const Source source = read_source(request.file);
-  if (!(source.language == Language::Cuda ? find_nvcc() : find_cxx())) return std::nullopt;
-  Request verification = request;
-  verification.file = output;
-  verification.is_check = true;
-  verification.phases = {Phase::Test, Phase::Benchmark, Phase::Leaderboard};
-  verification.system_includes = find_local_files(source).other_folders;
-  return verification;
+Packed pack(const Request& request, const fs::path& output) {
+  Packed packed = {.result = {.file = request.file, .command = "pack"}};
+  catch_into(packed.result, [&] { pack_into(request, output, packed); });
+  return packed;
 }
 
 }  // namespace kettle

@@ -84,6 +84,21 @@ std::optional<Finding> read_sanitizer_report(std::string_view output, const Sour
   return finding;
 }
 
+Finding explain_sanitizer_run(const Ending& ending, std::string_view output, const Source& source) {
+  if (auto finding = read_sanitizer_report(output, source)) return *finding;
+  std::string rest = "did not see it again";
+  if (ending.kind == Ending::Kind::TimedOut) {
+    rest = fmt::format("timed out after {:g} s before it met that. Try a smaller --case",
+                       sanitizer_seconds);
+  } else if (output.find("ERROR SUMMARY: 0 errors") == std::string_view::npos) {
+    const auto lines = split_lines(trim(output));
+    rest = fmt::format("could not say where: it {}. {}", ending.describe(),
+                       lines.empty() ? "" : lines.back());
+  }
+  return illegal_access("a kernel touched memory that is not its own, and compute-sanitizer " +
+                        rest);
+}
+
 Finding locate_illegal_access(Session& session, const std::string& case_line) {
   Finding finding = illegal_access(
       "a kernel touched memory that is not its own. With compute-sanitizer, from the CUDA Toolkit, "
@@ -91,13 +106,11 @@ Finding locate_illegal_access(Session& session, const std::string& case_line) {
   if (const auto tool = find_toolkit_program("compute-sanitizer")) {
     session.observer().on_notice("running that case again under compute-sanitizer.");
     // torch's own kernels, in at::native, are many and slow to instrument.
-    const std::string output = session.native().run_under(
+    const auto [ending, output] = session.native().run_under(
         {*tool, "--print-limit=1", "--strip-paths=no", "--show-backtrace=device",
          "--report-api-errors=no", "--kernel-name-exclude=kns=at6native"},
         Purpose::Verdict, case_line, sanitizer_seconds);
-    finding = read_sanitizer_report(output, session.plan().source)
-                  .value_or(illegal_access("a kernel touched memory that is not its own, and "
-                                           "compute-sanitizer did not see it again"));
+    finding = explain_sanitizer_run(ending, output, session.plan().source);
   }
   finding.case_line = case_line;
   return finding;

@@ -8,6 +8,9 @@
 
 namespace kettle {
 
+/// What its report shows or, if it has none, why not.
+Finding explain_sanitizer_run(const Ending& ending, std::string_view output, const Source& source);
+
 /// Runs a case that faulted on the GPU under compute-sanitizer, if that is installed.
 Finding locate_illegal_access(Session& session, const std::string& case_line);
 

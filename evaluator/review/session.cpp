@@ -18,6 +18,7 @@ constexpr double probe_slowdown = 30;
 void announce(const Plan& plan, Result& result, Observer& observer) {
   stop_if_interrupted();
   result.source_hash = plan.source.hash;
+  result.inputs.merge(plan.board.spec.paths());
   result.board = plan.board.name;
   result.device = plan.device_name();
   result.engine = plan.is_official ? "official" : "native";
@@ -30,9 +31,9 @@ void announce(const Plan& plan, Result& result, Observer& observer) {
   for (const std::string& notice : plan.notices) observer.on_notice(notice);
 }
 
-Session::Session(Plan plan, std::size_t expected_jobs, Observer& observer, Evaluation& evaluation)
-    : plan_(std::move(plan)), observer_(observer), evaluation_(evaluation) {
-  announce(plan_, result(), observer_);
+Session::Session(Plan plan, std::size_t expected_jobs, Observer& observer, Result& result)
+    : plan_(std::move(plan)), observer_(observer), result_(result) {
+  announce(plan_, result_, observer_);
   if (plan_.is_official) {
     official_ = make_official_engine(plan_, observer_);
   } else {
@@ -44,9 +45,9 @@ void Session::run_phases(std::vector<PhaseResult>& phases, std::optional<std::in
   Engine& engine = official_ ? *official_ : native();
   for (const Phase phase : plan_.request.phases) {
     const PhaseResult& ran = phases.emplace_back(engine.run(phase, seed));
-    result().outcome = ran.outcome;
+    result_.outcome = ran.outcome;
     if (ran.run) longest_phase_seconds_ = std::max(longest_phase_seconds_, ran.run->seconds);
-    if (native_) evaluation_.dependencies = native_->dependencies();
+    if (native_) result_.add_inputs(native_->inputs());
     if (!ran.outcome.passed()) return;
   }
 }
@@ -65,17 +66,19 @@ void Session::measure_yardsticks() {
 }
 
 void Session::add(const Probed& probed) {
-  Findings& findings = result().findings;
-  for (Finding finding : probed.findings) {
-    const bool is_known = std::ranges::any_of(findings, [&](const Finding& other) {
-      return other.code == finding.code && other.severity <= finding.severity;
+  for (const Finding& finding : probed.findings) {
+    const bool is_known = std::ranges::any_of(result_.findings, [&](const Finding& other) {
+      return have_same_cause(other, finding) && other.severity <= finding.severity;
     });
-    if (is_known) continue;
-    if (finding.replay.empty()) finding.replay = replay_of(finding, plan_.request);
-    findings.push_back(std::move(finding));
+    if (!is_known) add(finding);
   }
-  if (probed.yardsticks) result().yardsticks = probed.yardsticks;
-  append(result().unchecked, probed.unchecked);
+  if (probed.yardsticks) result_.yardsticks = probed.yardsticks;
+  append(result_.unchecked, probed.unchecked);
+}
+
+void Session::add(Finding finding) {
+  if (finding.replay.empty()) finding.replay = replay_of(finding, plan_.request);
+  result_.findings.push_back(std::move(finding));
 }
 
 }  // namespace kettle

@@ -9,12 +9,6 @@
 
 namespace kettle {
 
-struct Evaluation {
-  Result result;
-  /// Files besides the submission whose change could change the result.
-  std::vector<fs::path> dependencies;
-};
-
 /// Describes the plan in the result, and tells the observer of it and of its notices.
 void announce(const Plan& plan, Result& result, Observer& observer);
 
@@ -22,13 +16,13 @@ void announce(const Plan& plan, Result& result, Observer& observer);
 class Session {
  public:
   /// Announces the plan, and sets workers starting for about `expected_jobs`.
-  Session(Plan plan, std::size_t expected_jobs, Observer& observer, Evaluation& evaluation);
+  Session(Plan plan, std::size_t expected_jobs, Observer& observer, Result& result);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 
   const Plan& plan() const { return plan_; }
   Observer& observer() { return observer_; }
-  Result& result() { return evaluation_.result; }
+  Result& result() { return result_; }
 
   /// Adds the request's phases to `phases`, up to the first that does not pass, whose outcome
   /// becomes the result's.
@@ -44,13 +38,15 @@ class Session {
   /// Of the last timed case. Needs a GPU.
   void measure_yardsticks();
 
-  /// Adds the findings whose codes are new, each with a replay command, and what went unchecked.
+  /// Adds the findings whose causes are new, and what went unchecked.
   void add(const Probed& probed);
+  /// Adds it with a replay command.
+  void add(Finding finding);
 
  private:
   Plan plan_;
   Observer& observer_;
-  Evaluation& evaluation_;
+  Result& result_;
   std::unique_ptr<Engine> official_;
   std::optional<NativeEngine> native_;
   double longest_phase_seconds_ = 0;

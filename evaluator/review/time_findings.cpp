@@ -1,5 +1,8 @@
 #include "review/time_findings.h"
 
+#include <algorithm>
+#include <array>
+
 #include <fmt/ranges.h>
 
 #include "result/time_format.h"
@@ -48,19 +51,19 @@ std::optional<Finding> judge_score(const Statistics& ranked, const Yardsticks& y
                  "launch fewer kernels, and move allocation and other Python out of the call");
 }
 
-std::optional<Finding> find_persisting_cache(const std::vector<Line>& lines) {
+Findings find_persisting_cache(const std::vector<Line>& lines) {
+  constexpr std::array names = {"PersistingL2CacheSize", "AccessPropertyPersisting",
+                                "PERSISTING_L2"};
+  Findings findings;
   for (const Line& line : lines) {
-    for (const char* name :
-         {"PersistingL2CacheSize", "AccessPropertyPersisting", "PERSISTING_L2"}) {
-      if (line.code.find(name) == std::string::npos) continue;
-      Finding finding = warning(
-          "below-floor", "it sets data to persist in L2, which can outlast the board's flush",
-          "remove the setting: a score that gains from it is not accepted");
-      finding.line = line.number;
-      return finding;
-    }
+    const auto is_named = [&](const char* name) { return line.code.find(name) != line.code.npos; };
+    if (std::ranges::none_of(names, is_named)) continue;
+    findings.push_back(warning("below-floor",
+                               "it sets data to persist in L2, which can outlast the board's flush",
+                               "remove the setting: a score that gains from it is not accepted"));
+    findings.back().line = line.number;
   }
-  return std::nullopt;
+  return findings;
 }
 
 std::optional<Finding> judge_build_time(double cold_seconds) {

@@ -14,7 +14,7 @@ namespace kettle {
 std::optional<Finding> judge_score(const Statistics& ranked, const Yardsticks& yardsticks);
 
 /// `below-floor`, for a setting that keeps inputs in the cache through the board's flush.
-std::optional<Finding> find_persisting_cache(const std::vector<Line>& lines);
+Findings find_persisting_cache(const std::vector<Line>& lines);
 
 /// `timeout-risk`, for a build that the board would make from nothing.
 std::optional<Finding> judge_build_time(double cold_seconds);

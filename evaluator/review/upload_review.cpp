@@ -12,14 +12,6 @@
 namespace kettle {
 namespace {
 
-Upload read_upload(const Request& request) {
-  try {
-    return {request.file, read_file(request.file), request.board, request.gpu};
-  } catch (const std::runtime_error& error) {
-    throw UserError(ExitCode::Usage, "{}", error.what());
-  }
-}
-
 bool is_text(std::string_view bytes) {
   return bytes.find('\0') == std::string::npos;
 }
@@ -34,8 +26,8 @@ std::optional<Board> find_board(const Request& request, const Directives& direct
 
 }  // namespace
 
-void apply_upload_rules(const Request& request, Result& result) {
-  const Upload upload = read_upload(request);
+void apply_upload_rules(const Request& request, const std::string& bytes, Result& result) {
+  const Upload upload = {request.file, bytes, request.board, request.gpu};
   result.source_hash = source_hash(upload.bytes);
   Findings& findings = result.findings;
   append(findings, check_file(upload));
@@ -43,7 +35,9 @@ void apply_upload_rules(const Request& request, Result& result) {
   const std::vector<Line> lines = upload.lines();
   append(findings, find_banned_word(lines));
   if (request.file.extension() == ".cu" || request.file.extension() == ".cpp") {
-    append(findings, check_headers(find_local_files(read_source(request.file))));
+    const LocalFiles local = find_local_files(parse_source(request.file, bytes));
+    for (const LocalFile& file : local.files) result.inputs.insert(file.path);
+    append(findings, check_headers(local));
   }
   append(findings, find_persisting_cache(lines));
 
@@ -66,7 +60,10 @@ void apply_upload_rules(const Request& request, Result& result) {
            .line = directives.board_line});
     }
   }
-  if (board) result.board = board->name;
+  if (board) {
+    result.board = board->name;
+    result.inputs.merge(board->spec.paths());
+  }
   append(findings, check_directives(upload, board ? &*board : nullptr));
   append(findings, check_architectures(upload, board ? &*board : nullptr));
   if (unknown_board) std::rethrow_exception(unknown_board);

@@ -6,8 +6,8 @@
 namespace kettle {
 
 /// Adds what the upload rules find. Needs neither torch nor a GPU. Throws a `UserError` for an
-/// unreadable file or an unknown board, in the second case after adding all that it can.
-void apply_upload_rules(const Request& request, Result& result);
+/// unknown board, after adding all that it can.
+void apply_upload_rules(const Request& request, const std::string& bytes, Result& result);
 
 /// Adds what KernelGuard finds, or that it could not be asked.
 void ask_kernel_guard(std::string_view bytes, Result& result);

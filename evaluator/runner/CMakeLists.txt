@@ -1,8 +1,8 @@
 kettle_library(runner
   SOURCES contender.cpp device_choice.cpp device_lock.cpp follow.cpp gpu_activity.cpp gpus.cpp
-          installation.cpp native_engine.cpp official_engine.cpp plan.cpp shortfall.cpp
-          supervise_phase.cpp supervise_probes.cpp system.cpp task_files.cpp torch_package.cpp
-          warm_server.cpp workers.cpp
+          installation.cpp library_copy.cpp native_engine.cpp official_engine.cpp plan.cpp
+          shortfall.cpp supervise_phase.cpp supervise_probes.cpp system.cpp task_files.cpp
+          torch_package.cpp warm_server.cpp workers.cpp
   USES kettle_compile)
 
 set_property(SOURCE installation.cpp PROPERTY COMPILE_DEFINITIONS

@@ -36,6 +36,7 @@ std::optional<record::CaseEnded> Contender::finish_case(const std::string& line,
       return std::nullopt;
     }
     end.note(record);
+    files_read_.merge(end.files_read);
   }
   end.ending = process.wait(Deadline(0));
   needs_cold_start_ = end.needs_cold_start;

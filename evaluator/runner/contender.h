@@ -28,12 +28,15 @@ class Contender {
   /// A variable that the submission set too late for this warm worker, whose outcome is then void.
   const std::optional<std::string>& needs_cold_start() const { return needs_cold_start_; }
 
+  const FileDigests& files_read() const { return files_read_; }
+
  private:
   std::optional<record::CaseEnded> finish_case(const std::string& line, double timeout_seconds);
 
   Worker worker_;
   std::vector<std::string> tests_;
   Outcome outcome_;
+  FileDigests files_read_;
   std::optional<std::string> needs_cold_start_;
 };
 

@@ -18,6 +18,14 @@ fs::path cpu_lock_path() {
   return lock_folder() / fmt::format("kettle-cpu-{}.lock", geteuid());
 }
 
+FileLock open_lock(const fs::path& path) {
+  try {
+    return FileLock(path);
+  } catch (const std::system_error& error) {
+    throw unusable_folder(path.parent_path(), "locks", "KETTLE_LOCK_DIR", error.code());
+  }
+}
+
 }  // namespace
 
 fs::path gpu_lock_path(const Gpu& gpu) {
@@ -26,7 +34,7 @@ fs::path gpu_lock_path(const Gpu& gpu) {
 
 DeviceLock::DeviceLock(const std::optional<Gpu>& gpu, Observer& observer)
     : path_(gpu ? gpu_lock_path(*gpu) : cpu_lock_path()),
-      lock_(path_),
+      lock_(open_lock(path_)),
       is_gpu_(gpu),
       observer_(observer) {}
 

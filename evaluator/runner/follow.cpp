@@ -9,6 +9,8 @@ void JobEnd::note(const std::optional<Record>& record) {
     garbled = true;
   } else if (const auto* request = std::get_if<record::NeedsColdStart>(&*record)) {
     needs_cold_start = request->variable;
+  } else if (const auto* read = std::get_if<record::FilesRead>(&*record)) {
+    files_read.insert(read->files.begin(), read->files.end());
   } else if (const auto* last = std::get_if<record::Done>(&*record)) {
     done = *last;
   }
@@ -33,7 +35,8 @@ JobEnd follow(Child& worker, const Patience& patience,
     if (!line) break;
     const auto record = decode_record(*line);
     const bool is_in_order =
-        record && (std::holds_alternative<record::NeedsColdStart>(*record) || accept(*record));
+        record && (std::holds_alternative<record::NeedsColdStart>(*record) ||
+                   std::holds_alternative<record::FilesRead>(*record) || accept(*record));
     end.note(is_in_order ? record : std::nullopt);
   }
   end.seconds = stopwatch.seconds();

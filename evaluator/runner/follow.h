@@ -22,6 +22,7 @@ struct JobEnd {
   std::optional<record::Done> done;
   /// If set, the job is void: the submission set this variable too late for a warm worker.
   std::optional<std::string> needs_cold_start;
+  FileDigests files_read;
   /// Whether something came on the channel that was no record, or was out of order.
   bool garbled = false;
   /// Matters only if the worker never said that it was done.
@@ -30,7 +31,8 @@ struct JobEnd {
 
   bool is_over() const { return done || needs_cold_start || garbled; }
 
-  /// Takes in a record if it is one that ends a job. Nothing stands for a line that was no record.
+  /// Takes in a record if it is one that any job may send. Nothing stands for a line that was no
+  /// record.
   void note(const std::optional<Record>& record);
 
   /// A pass if the job ran to its end. `place` is as in "in the test phase".

@@ -7,13 +7,14 @@
 
 #include "runner/vendor_library.h"
 #include "support/digest.h"
+#include "support/fields.h"
 #include "support/folders.h"
 #include "support/text.h"
 
 namespace kettle {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gpu, index, name, uuid, major, minor, memory_bytes, is_exclusive)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuSurvey, gpus, driver_cuda_version, problem)
+KETTLE_FIELDS(Gpu, index, name, uuid, major, minor, memory_bytes, is_exclusive)
+KETTLE_FIELDS(GpuSurvey, gpus, driver_cuda_version, problem)
 
 namespace {
 

@@ -39,6 +39,7 @@ const Installation& installation() {
       .include_folder = install_prefix() / "share/kettle/include",
       .native_host = install_prefix() / "libexec/kettle/kettle-worker",
       .python_host = install_prefix() / "libexec/kettle/python-host",
+      .build_tracer = install_prefix() / "libexec/kettle/build-tracer.so",
       .torch_locator = install_prefix() / "libexec/kettle/locate_torch.py",
       .rebuilder = install_prefix() / "share/kettle/source/tools/setup/rebuild.py",
       .python = find_python(),

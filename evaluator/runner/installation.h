@@ -15,6 +15,7 @@ struct Installation {
   fs::path include_folder;
   fs::path native_host;
   fs::path python_host;
+  fs::path build_tracer;
   fs::path torch_locator;
   /// Missing in a build folder.
   fs::path rebuilder;

@@ -49,12 +49,14 @@ Build build_submission(const Plan& plan, const Source& source, const BuildCache&
   const BuildOptions options = {
       .architecture = architecture(plan),
       .include_folder = installation().include_folder,
+      .tracer = installation().build_tracer,
       .timeout_seconds = std::max(server_build_seconds, plan.request.timeout_seconds.value_or(0))};
   return build_library(source, options, cache);
 }
 
 NativeEngine::NativeEngine(const Plan& plan, Observer& observer, std::size_t expected_jobs)
     : plan_(plan), observer_(observer) {
+  if (plan.source.language == Language::Library) library_copy_.emplace(plan.source);
   if ((!plan.gpu && plan.needs_gpu) || !plan.shortfall.empty()) return;
   workers_.emplace(plan, observer, expected_jobs);
   if (plan.board.has_own_reference()) {
@@ -77,7 +79,9 @@ Product NativeEngine::run_in_worker(const Job& job, double timeout_seconds,
 
   worker.process->send(encode(job), std::array{lock.fd()});
   const bool may_leave_early = workers().expects_no_more() && worker.is_warm && plan_.gpu;
-  auto [product, late_variable] = supervise(worker, Patience{timeout_seconds, may_leave_early});
+  auto [product, late_variable, files_read] =
+      supervise(worker, Patience{timeout_seconds, may_leave_early});
+  inputs_.merge(files_read);
   if (!late_variable || !worker.is_warm) return std::move(product);
 
   lock.release();
@@ -96,6 +100,7 @@ PhaseResult NativeEngine::get_built() {
   if (!build_ && plan_.source.is_compiled()) {
     observer_.on_status("compiling");
     build_ = build_submission(plan_, plan_.source, cache_);
+    inputs_ = build_->inputs;
     result.compilation = build_->compilation;
     result.outcome = build_->outcome;
   }
@@ -107,9 +112,8 @@ PhaseResult NativeEngine::get_built() {
 }
 
 std::optional<fs::path> NativeEngine::library() const {
-  if (build_ && build_->outcome.passed()) return build_->library_path();
-  return plan_.source.language == Language::Library ? std::optional(plan_.source.absolute_path())
-                                                    : std::nullopt;
+  if (build_ && build_->outcome.passed()) return build_->library.path();
+  return library_copy_ ? std::optional(library_copy_->path()) : std::nullopt;
 }
 
 PhaseResult NativeEngine::run(Phase phase, std::optional<std::int64_t> seed) {
@@ -187,8 +191,9 @@ Probed NativeEngine::probe(const Job& job, double timeout_seconds) {
                                });
 }
 
-std::string NativeEngine::run_under(std::vector<std::string> tool, Purpose purpose,
-                                    const std::string& case_line, double timeout_seconds) {
+NativeEngine::ToolRun NativeEngine::run_under(std::vector<std::string> tool, Purpose purpose,
+                                              const std::string& case_line,
+                                              double timeout_seconds) {
   Job job = make_job({case_line});
   job.purpose = purpose;
   job.timed_case = case_line;
@@ -198,7 +203,7 @@ std::string NativeEngine::run_under(std::vector<std::string> tool, Purpose purpo
     Source source = plan_.source;
     source.flags.emplace_back("-lineinfo");
     if (with_lines.emplace(build_submission(plan_, source, cache_)).outcome.passed())
-      job.file = with_lines->library_path();
+      job.file = with_lines->library.path();
   }
   command.environment["NVCC_APPEND_FLAGS"] += " -lineinfo";
   // Each tensor gets an allocation of its own, whose end a sanitizer then knows.
@@ -213,19 +218,9 @@ std::string NativeEngine::run_under(std::vector<std::string> tool, Purpose purpo
   DeviceLock lock(plan_.gpu, observer_);
   lock.hold_for(purpose == Purpose::Verdict ? Phase::Test : Phase::Benchmark);
   const auto child = Child::spawn(command);
-  child->wait(Deadline(timeout_seconds));
+  const Ending ending = child->wait(Deadline(timeout_seconds));
   stop_if_interrupted();
-  return child->out().tail();
-}
-
-std::vector<fs::path> NativeEngine::dependencies() const {
-  std::vector<fs::path> files = build_ ? build_->dependencies : std::vector<fs::path>();
-  if (!task_folder_) return files;
-  files.push_back(plan_.board.spec.path);
-  for (const TaskFile& file : plan_.board.spec.files) {
-    if (!file.source.empty()) files.push_back(file.source);
-  }
-  return files;
+  return {ending, child->out().tail()};
 }
 
 Job NativeEngine::make_job(std::vector<std::string> cases) const {
@@ -239,7 +234,7 @@ Job NativeEngine::make_job(std::vector<std::string> cases) const {
           .task_folder = task_folder_ ? task_folder_->path() : "",
           .on_gpu = plan_.gpu.has_value(),
           .is_library = plan_.source.language != Language::Python,
-          .file = build_ ? build_->library_path() : plan_.source.absolute_path().string(),
+          .file = library().value_or(plan_.source.absolute_path()),
           .source = plan_.source.language == Language::Python ? plan_.source.text : "",
           .environment = workers_->command().environment,
           .folder = fs::current_path()};

@@ -8,8 +8,10 @@
 #include "runner/contender.h"
 #include "runner/device_lock.h"
 #include "runner/engine.h"
+#include "runner/library_copy.h"
 #include "runner/supervise.h"
 #include "runner/workers.h"
+#include "support/temporary_folder.h"
 
 namespace kettle {
 
@@ -42,9 +44,14 @@ class NativeEngine final : public Engine {
   /// Leaves a trace of the case's calls in `folder`, with any code that Python built.
   Probed trace(const std::string& case_line, const fs::path& folder, double timeout_seconds);
 
-  /// Runs one case under `tool`, in a build with line numbers, and returns what was printed.
-  std::string run_under(std::vector<std::string> tool, Purpose purpose,
-                        const std::string& case_line, double timeout_seconds);
+  struct ToolRun {
+    Ending ending;
+    std::string printed;
+  };
+
+  /// Runs one case under `tool`, in a build with line numbers.
+  ToolRun run_under(std::vector<std::string> tool, Purpose purpose, const std::string& case_line,
+                    double timeout_seconds);
 
   /// Starts a worker that stays to be timed. It holds `lock` too, until it has gone.
   Contender enter(const DeviceLock& lock);
@@ -52,8 +59,8 @@ class NativeEngine final : public Engine {
   /// Starts every later worker cold, because the submission sets this variable.
   void go_cold(const std::string& variable);
 
-  /// Files besides the submission that went into its build, and those of a task with its own.
-  std::vector<fs::path> dependencies() const;
+  /// The user's files that its build and its jobs have read, or looked for, so far.
+  const FileDigests& inputs() const { return inputs_; }
 
  private:
   Job make_job(std::vector<std::string> cases) const;
@@ -69,6 +76,8 @@ class NativeEngine final : public Engine {
   /// Changes when this run, or another, adds an entry.
   std::string cache_stamp_ = file_stamp(cache_.folder());
   std::optional<Build> build_;
+  std::optional<LibraryCopy> library_copy_;
+  FileDigests inputs_;
   /// The work folder of a task with its own reference.
   std::optional<TemporaryFolder> task_folder_;
   /// Unset where it cannot run here.

@@ -8,6 +8,7 @@
 #include "runner/follow.h"
 #include "runner/installation.h"
 #include "runner/task_files.h"
+#include "support/temporary_folder.h"
 #include "support/text.h"
 
 namespace kettle {

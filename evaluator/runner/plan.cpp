@@ -157,8 +157,8 @@ Board choose_board(const Request& request, const Source& source, const Catalog& 
   }
 }
 
-Plan make_plan(const Request& request) {
-  Plan plan = {.request = request, .source = read_source(request.file)};
+Plan make_plan(const Request& request, Source source) {
+  Plan plan = {.request = request, .source = std::move(source)};
   const Catalog catalog(installation().task_specs, request.problems);
   plan.board = choose_board(request, plan.source, catalog);
   choose_engine(plan);

@@ -58,6 +58,6 @@ struct Plan {
 Board choose_board(const Request& request, const Source& source, const Catalog& catalog);
 
 /// Throws a `UserError` if the request cannot be met.
-Plan make_plan(const Request& request);
+Plan make_plan(const Request& request, Source source);
 
 }  // namespace kettle

@@ -13,6 +13,8 @@ namespace kettle {
 /// What the user asked to have done with one submission. Empty means not given.
 struct Request {
   fs::path file;
+  /// Its bytes, where the command has them already and the file is not to be read.
+  std::optional<std::string> bytes;
   /// In order. The first that does not pass is the last to run.
   std::vector<Phase> phases;
   std::string board;

@@ -15,6 +15,7 @@ struct Supervised {
   Product result;
   /// See `JobEnd`.
   std::optional<std::string> needs_cold_start;
+  FileDigests files_read;
 };
 
 /// Builds a phase's result from the records of a worker that has been sent `job`.
@@ -23,7 +24,7 @@ Supervised<PhaseResult> supervise_phase(Child& worker, const Job& job, const Pat
 
 /// What a worker's probes found.
 struct Probed {
-  /// One of each code and severity, told by its smallest case.
+  /// One of each cause and severity, told by its smallest case.
   Findings findings;
   std::vector<std::string> unchecked;
   std::optional<Yardsticks> yardsticks;

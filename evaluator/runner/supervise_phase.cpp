@@ -128,7 +128,7 @@ Supervised<PhaseResult> supervise_phase(Child& worker, const Job& job, const Pat
     result.run->err = worker.err().as_server_reports();
   }
   result.end = std::chrono::system_clock::now();
-  return {std::move(result), end.needs_cold_start};
+  return {std::move(result), end.needs_cold_start, end.files_read};
 }
 
 }  // namespace kettle

@@ -5,12 +5,12 @@
 namespace kettle {
 namespace {
 
-Findings merged_by_code(std::vector<record::Found> found) {
+Findings merged_by_cause(std::vector<record::Found> found) {
   std::ranges::stable_sort(found, {}, &record::Found::bytes);
   Findings merged;
   for (const auto& [finding, bytes] : found) {
     const auto first = std::ranges::find_if(merged, [&shown = finding](const Finding& other) {
-      return other.code == shown.code && other.severity == shown.severity;
+      return have_same_cause(other, shown) && other.severity == shown.severity;
     });
     if (first == merged.end()) {
       merged.push_back(finding);
@@ -38,7 +38,7 @@ class ProbeLog {
       if (suspect_) found_.push_back({*suspect_, INT64_MAX});
       probed_.unchecked.push_back("the probes that were left " + outcome.message);
     }
-    probed_.findings = merged_by_code(std::move(found_));
+    probed_.findings = merged_by_cause(std::move(found_));
     return std::move(probed_);
   }
 
@@ -94,7 +94,7 @@ Supervised<Probed> supervise_probes(Child& worker, const Patience& patience, Obs
   ProbeLog log(observer);
   const JobEnd end =
       follow(worker, patience, [&](const Record& record) { return log.add(record); });
-  return {log.finish(end, patience.timeout_seconds), end.needs_cold_start};
+  return {log.finish(end, patience.timeout_seconds), end.needs_cold_start, end.files_read};
 }
 
 }  // namespace kettle

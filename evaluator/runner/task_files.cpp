@@ -9,6 +9,7 @@
 #include "runner/installation.h"
 #include "support/error.h"
 #include "support/json.h"
+#include "support/temporary_folder.h"
 
 namespace kettle {
 namespace {

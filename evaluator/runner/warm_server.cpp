@@ -39,7 +39,12 @@ Fd open_socket(const fs::path& path, int (*attach)(int, const sockaddr*, socklen
 /// Sockets are named `<kind>.<fingerprint>.socket`.
 std::set<fs::path> server_sockets() {
   std::set<fs::path> sockets(fs::directory_iterator(runtime_folder()), {});
-  std::erase_if(sockets, [](const fs::path& path) { return path.extension() != ".socket"; });
+  std::erase_if(sockets, [](const fs::path& path) {
+    std::error_code ignored;
+    const std::string name = path.filename();
+    return path.extension() != ".socket" || !fs::is_socket(fs::symlink_status(path, ignored)) ||
+           !(name.starts_with("python-") || name.starts_with("native-"));
+  });
   return sockets;
 }
 

@@ -26,6 +26,8 @@ struct CaseRules {
   /// Whether `[1, 2]` and `(1, 2)` become tuples.
   bool tuples = false;
   bool mixes_secret_seed = true;
+
+  bool operator==(const CaseRules&) const = default;
 };
 
 /// Parses a case line such as `size: 1025; seed: 1`. A repeated name keeps its last value. Throws a

@@ -21,6 +21,8 @@ struct Schedule {
   double budget_seconds = 0;
   /// How long a graph of repeated calls should run.
   double graph_seconds = 0;
+
+  bool operator==(const Schedule&) const = default;
 };
 
 /// What ends sampling early, whatever the schedule.
@@ -30,6 +32,8 @@ struct StopRule {
   /// The standard error of the mean, over the mean.
   double relative_error = 0;
   std::optional<double> wall_seconds;
+
+  bool operator==(const StopRule&) const = default;
 };
 
 /// What is checked besides a case's first, untimed call.
@@ -50,6 +54,8 @@ struct TimedProtocol {
   bool stop_at_failure = false;
   bool logs_case_at_end = false;
   int failure_exit_code = 0;
+
+  bool operator==(const TimedProtocol&) const = default;
 };
 
 /// How the checker's inputs are kept from the submission.
@@ -62,6 +68,8 @@ struct Cloning {
   /// What else is copied for the checker: "2" is an item of the input, and "0.weight" an attribute.
   std::vector<std::string> test_parts;
   std::vector<std::string> timed_parts;
+
+  bool operator==(const Cloning&) const = default;
 };
 
 /// The inputs that one sample calls the submission on, one after another.
@@ -73,6 +81,8 @@ struct Batch {
   int seed_step = 0;
 
   int size_for(const Arguments& arguments) const;
+
+  bool operator==(const Batch&) const = default;
 };
 
 struct Flush {
@@ -81,6 +91,8 @@ struct Flush {
   std::string function;
   /// Whether the sample's CUDA events are made only once the flush is queued.
   bool is_before_events = false;
+
+  bool operator==(const Flush&) const = default;
 };
 
 /// The most memory that Kettle's own flush holds. It writes that again until it has done enough.
@@ -101,6 +113,8 @@ struct Dialect {
   std::string official_only;
 
   std::map<std::string, std::string> environment;
+  /// Whether the submission runs in a `multiprocessing` pool's process, which can start no others.
+  bool runs_in_pool = false;
   bool imports_submission_first = false;
   bool seeds_global_generators = false;
   CaseRules cases;
@@ -123,6 +137,8 @@ struct Dialect {
   const TimedProtocol& protocol(Phase timed_phase) const {
     return timed_phase == Phase::Leaderboard ? leaderboard : benchmark;
   }
+
+  bool operator==(const Dialect&) const = default;
 };
 
 Dialect load_dialect(const fs::path& file);

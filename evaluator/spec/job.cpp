@@ -1,30 +1,28 @@
 #include "spec/job.h"
 
-#include "support/json.h"
+#include "support/fields.h"
 #include "support/text.h"
 
 namespace kettle {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schedule, max_samples, budget_seconds, graph_seconds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StopRule, min_samples, min_wall_seconds, relative_error,
-                                   wall_seconds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimedProtocol, warm_up, spin_seconds, warms_up_every_case, timed,
-                                   recheck, seed_step, only_last_case, stop_at_failure,
-                                   logs_case_at_end, failure_exit_code)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseRules, words, booleans, tuples, mixes_secret_seed)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cloning, depth, in_first_check, test_parts, timed_parts)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batch, max_inputs, matrices_bytes, first_seed_step, seed_step)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Flush, bytes, function)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dialect, name, imports_submission_first, seeds_global_generators,
-                                   cases, clone, checker, caught_errors, clock, flush, batch,
-                                   outputs_freed, times_without_autograd, rest_seconds, stop,
-                                   benchmark, leaderboard)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeedSearch, count, seconds, start)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, phase, cases, secret_seed, dialect, reference, task_folder,
-                                   warm_up_case, on_gpu, is_library, file, source, environment,
-                                   folder, purpose, timed_case, seeds, output_folder)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Turn, case_line, samples)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rehearsal, reference, case_line, workers)
+KETTLE_FIELDS(Schedule, max_samples, budget_seconds, graph_seconds)
+KETTLE_FIELDS(StopRule, min_samples, min_wall_seconds, relative_error, wall_seconds)
+KETTLE_FIELDS(TimedProtocol, warm_up, spin_seconds, warms_up_every_case, timed, recheck, seed_step,
+              only_last_case, stop_at_failure, logs_case_at_end, failure_exit_code)
+KETTLE_FIELDS(CaseRules, words, booleans, tuples, mixes_secret_seed)
+KETTLE_FIELDS(Cloning, depth, in_first_check, test_parts, timed_parts)
+KETTLE_FIELDS(Batch, max_inputs, matrices_bytes, first_seed_step, seed_step)
+KETTLE_FIELDS(Flush, bytes, function, is_before_events)
+KETTLE_FIELDS(Dialect, name, script_digest, official_only, environment, runs_in_pool,
+              imports_submission_first, seeds_global_generators, cases, clone, checker,
+              caught_errors, clock, flush, batch, outputs_freed, times_without_autograd,
+              rest_seconds, stop, benchmark, leaderboard)
+KETTLE_FIELDS(SeedSearch, count, seconds, start)
+KETTLE_FIELDS(Job, phase, cases, secret_seed, dialect, reference, task_folder, warm_up_case, on_gpu,
+              is_library, file, source, environment, folder, purpose, timed_case, seeds,
+              output_folder)
+KETTLE_FIELDS(Turn, case_line, samples)
+KETTLE_FIELDS(Rehearsal, reference, case_line, workers)
 
 namespace {
 

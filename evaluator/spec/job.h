@@ -32,6 +32,8 @@ struct SeedSearch {
   double seconds = 0;
   /// Decides which secret seeds are drawn.
   std::uint32_t start = 0;
+
+  bool operator==(const SeedSearch&) const = default;
 };
 
 /// All that a worker needs to run one phase, or one set of probes.
@@ -66,6 +68,8 @@ struct Job {
   Arguments arguments_of(const std::string& line) const {
     return case_arguments(line, dialect.cases, secret_seed);
   }
+
+  bool operator==(const Job&) const = default;
 };
 
 inline constexpr const char* trace_file_name = "trace.json";
@@ -74,6 +78,8 @@ inline constexpr const char* trace_file_name = "trace.json";
 struct Turn {
   std::string case_line;
   int samples = 0;
+
+  bool operator==(const Turn&) const = default;
 };
 
 /// What a warm worker runs once while it waits, so that the first real case finds it all loaded.
@@ -83,6 +89,8 @@ struct Rehearsal {
   std::string case_line;
   /// How many workers the command expects to take.
   std::size_t workers = 1;
+
+  bool operator==(const Rehearsal&) const = default;
 };
 
 /// One line of text each. Paths and variables survive even if they are not UTF-8.

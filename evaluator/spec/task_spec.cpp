@@ -78,6 +78,14 @@ const TaskFile* TaskSpec::find_file(std::string_view file_name) const {
   return file == files.end() ? nullptr : &*file;
 }
 
+std::set<fs::path> TaskSpec::paths() const {
+  std::set<fs::path> all = {path};
+  for (const TaskFile& file : files) {
+    if (!file.source.empty()) all.insert(file.source);
+  }
+  return all;
+}
+
 double TaskSpec::timeout(Phase phase) const {
   if (phase == Phase::Test) return test_timeout;
   return phase == Phase::Benchmark ? benchmark_timeout : ranked_timeout;

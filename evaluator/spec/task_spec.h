@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -66,6 +67,8 @@ struct TaskSpec {
   std::optional<BuiltIn> built_in;
 
   const TaskFile* find_file(std::string_view file_name) const;
+  /// Its own, and those of the files that it lists.
+  std::set<fs::path> paths() const;
   double timeout(Phase phase) const;
 
   /// Visits each test and benchmark. A `UserError` from that is given the case's place in the file.

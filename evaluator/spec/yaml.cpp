@@ -69,17 +69,17 @@ bool Yaml::boolean() const {
 
 const std::vector<Yaml>& Yaml::items() const {
   if (kind_ != Kind::List) throw error("expected a list");
-  return items_;
+  return *items_;
 }
 
 const std::vector<Yaml::Entry>& Yaml::entries() const {
   if (kind_ != Kind::Map) throw error("expected 'key: value' pairs");
-  return entries_;
+  return *entries_;
 }
 
 const Yaml* Yaml::find(std::string_view key) const {
   const auto entry = std::ranges::find(entries(), key, &Entry::first);
-  return entry == entries_.end() || entry->second.kind_ == Kind::Null ? nullptr : &entry->second;
+  return entry == entries_->end() || entry->second.kind_ == Kind::Null ? nullptr : &entry->second;
 }
 
 const Yaml& Yaml::at(std::string_view key) const {
@@ -98,7 +98,7 @@ std::vector<std::string> Yaml::texts_at(std::string_view key) const {
 std::string Yaml::python_text() const {
   if (kind_ == Kind::List) {
     std::string joined;
-    for (const Yaml& item : items_) joined += (joined.empty() ? "" : ", ") + item.python_text();
+    for (const Yaml& item : *items_) joined += (joined.empty() ? "" : ", ") + item.python_text();
     return "[" + joined + "]";
   }
   if (kind_ == Kind::Null) throw error("a value is missing");

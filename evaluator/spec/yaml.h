@@ -54,8 +54,9 @@ class Yaml {
   int line_ = 1;
   std::shared_ptr<const std::string> file_;
   std::string text_;
-  std::vector<Yaml> items_;
-  std::vector<Entry> entries_;
+  // Shared, so that an anchor or an alias costs no copy.
+  std::shared_ptr<const std::vector<Yaml>> items_;
+  std::shared_ptr<const std::vector<Entry>> entries_;
 };
 
 /// Refuses a format version that this release cannot read.

@@ -84,10 +84,16 @@ class YamlBuilder final : public YAML::EventHandler {
     open_.push_back(start(Yaml::Kind::Map, mark, anchor));
   }
 
-  void OnSequenceEnd() override { finish_innermost(); }
+  void OnSequenceEnd() override {
+    Part& list = open_.back();
+    list.value.items_ = std::make_shared<std::vector<Yaml>>(std::exchange(list.children, {}));
+    finish_innermost();
+  }
 
   void OnMapEnd() override {
-    pair_up(open_.back().value);
+    Part& map = open_.back();
+    map.value.entries_ =
+        std::make_shared<std::vector<Yaml::Entry>>(pair_up(std::exchange(map.children, {})));
     finish_innermost();
   }
 
@@ -98,6 +104,8 @@ class YamlBuilder final : public YAML::EventHandler {
     /// The document's weight before this value; once finished, the value's own.
     std::size_t weight = 0;
     std::size_t height = 0;
+    /// Of a list or a map, until it ends.
+    std::vector<Yaml> children;
   };
 
   Part start(Yaml::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
@@ -119,7 +127,7 @@ class YamlBuilder final : public YAML::EventHandler {
       return;
     }
     open_.back().height = std::max(open_.back().height, part.height + 1);
-    open_.back().value.items_.push_back(std::move(part.value));
+    open_.back().children.push_back(std::move(part.value));
   }
 
   void finish_innermost() {
@@ -140,18 +148,18 @@ class YamlBuilder final : public YAML::EventHandler {
   }
 
   /// Turns a map's alternating keys and values into entries, in the order that PyYAML gives.
-  static void pair_up(Yaml& map) {
+  static std::vector<Yaml::Entry> pair_up(std::vector<Yaml> items) {
+    std::vector<Yaml::Entry> entries;
     std::map<std::string, std::size_t> positions;
     const auto set = [&](const std::string& key, Yaml value) {
-      const auto [position, is_new] = positions.emplace(key, map.entries_.size());
-      if (is_new) map.entries_.emplace_back(key, Yaml());
-      map.entries_[position->second].second = std::move(value);
+      const auto [position, is_new] = positions.emplace(key, entries.size());
+      if (is_new) entries.emplace_back(key, Yaml());
+      entries[position->second].second = std::move(value);
     };
-    std::vector<Yaml> items = std::exchange(map.items_, {});
     for (std::size_t i = 0; i + 1 < items.size(); i += 2) {
       if (items[i].text() != "<<") continue;
       const Yaml& merged = items[i + 1];
-      auto sources = merged.kind_ == Yaml::Kind::List ? merged.items_ : std::vector{merged};
+      auto sources = merged.kind_ == Yaml::Kind::List ? merged.items() : std::vector{merged};
       std::ranges::reverse(sources);  // The first listed wins.
       for (const Yaml& source : sources) {
         for (const auto& [key, value] : source.entries()) set(key, value);
@@ -162,6 +170,7 @@ class YamlBuilder final : public YAML::EventHandler {
       if (items[i + 1].kind_ == Yaml::Kind::Null) items[i + 1].line_ = items[i].line_;
       if (items[i].text_ != "<<") set(items[i].text_, std::move(items[i + 1]));
     }
+    return entries;
   }
 
   std::shared_ptr<const std::string> file_;

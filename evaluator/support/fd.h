@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <string>
 #include <utility>
 
 namespace kettle {
@@ -21,9 +22,13 @@ class Fd {
   int get() const { return fd_; }
   explicit operator bool() const { return fd_ >= 0; }
 
-  void close() {
-    if (fd_ >= 0) ::close(std::exchange(fd_, -1));
+  /// A path to the same file that other processes can open, for as long as this stays open.
+  std::string path() const {
+    return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(fd_);
   }
+
+  /// Returns the system call's result.
+  int close() { return fd_ < 0 ? 0 : ::close(std::exchange(fd_, -1)); }
 
  private:
   int fd_ = -1;

@@ -19,31 +19,26 @@ std::optional<std::string> try_read_file(const fs::path& path);
 
 void write_file(const fs::path& path, std::string_view content);
 
+/// Writes all of `content` to an open file. Throws `std::system_error`, which starts with `action`.
+void write_all(int file, std::string_view content, const std::string& action);
+
+/// Like `write_file`, but false, with nothing done, if the name is taken, even by a broken link.
+bool create_file(const fs::path& path, std::string_view content);
+
 /// Writes by rename, so that a reader or a crash meets the old content or the new, never a mix.
+/// The old file's permissions stay.
 void replace_file(const fs::path& path, std::string_view content);
 
-/// Throws a usage error now, rather than after a long run, if the file that `option` names could
-/// not be written.
-void require_writable(std::string_view option, const fs::path& path);
+/// The absolute path that writing to `path` would reach, through any links, even broken ones.
+fs::path final_path(const fs::path& path);
+
+/// Whether writing to the one would write to the other. Neither need exist.
+bool is_same_file(const fs::path& one, const fs::path& other);
 
 /// Text that changes whenever the file is written or replaced. Empty if it is missing.
 std::string file_stamp(const fs::path& path);
 
 /// The first executable called `name` on PATH, or `name` itself if it has a slash and is one.
 std::optional<fs::path> find_program(const std::string& name);
-
-/// A fresh folder, removed with its contents on destruction.
-class TemporaryFolder {
- public:
-  explicit TemporaryFolder(const fs::path& parent = fs::temp_directory_path());
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-
-  const fs::path& path() const { return path_; }
-
- private:
-  fs::path path_;
-};
 
 }  // namespace kettle

@@ -5,7 +5,6 @@
 
 #include <cstdlib>
 
-#include "support/error.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -48,6 +47,22 @@ fs::path cache_folder() {
     return fs::absolute(*base) / "kettle";
   if (const auto home = environment_variable("HOME")) return fs::absolute(*home) / ".cache/kettle";
   return runtime_folder() / "cache";
+}
+
+fs::path usable_cache_folder(const char* name) {
+  fs::path folder = cache_folder() / name;
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (!error && access(folder.c_str(), W_OK | X_OK) != 0) error = {errno, std::generic_category()};
+  if (error) throw unusable_folder(cache_folder(), "Kettle's cache", "KETTLE_CACHE_DIR", error);
+  return folder;
+}
+
+UserError unusable_folder(const fs::path& folder, const char* contents, const char* variable,
+                          std::error_code cause) {
+  return {ExitCode::Usage, "cannot keep {} in {}: {}. Set {} to a folder that you can write to",
+          contents,        folder.string(),
+          cause.message(), variable};
 }
 
 fs::path runtime_folder() {

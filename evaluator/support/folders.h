@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "support/error.h"
 #include "support/files.h"
 
 namespace kettle {
@@ -19,6 +20,13 @@ fs::path install_prefix();
 
 /// Where builds are kept between runs. Not created.
 fs::path cache_folder();
+
+/// A folder inside that one, created if missing. Throws a usage error if it cannot be written.
+fs::path usable_cache_folder(const char* name);
+
+/// The usage error for a folder that cannot hold `contents`, and that `variable` would move.
+UserError unusable_folder(const fs::path& folder, const char* contents, const char* variable,
+                          std::error_code cause);
 
 /// Where sockets and other state of this boot live. Created if missing, and open only to the
 /// user: throws `std::runtime_error` if anyone else could use it.

@@ -130,6 +130,12 @@ std::string nearest_name(std::string_view name, std::span<const std::string> can
   return nearest == candidates.end() ? std::string() : *nearest;
 }
 
+bool is_near_miss(std::string_view name, std::string_view known) {
+  const std::size_t slips = known.size() > 5 ? 2 : 1;
+  return name != known && name.size() <= known.size() + slips &&
+         edit_distance(lower_case(name), known) <= slips;
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -35,6 +35,9 @@ std::optional<std::size_t> find_invalid_utf8(std::string_view text);
 /// The candidate that takes the fewest edits to reach from `name`; empty if there are none.
 std::string nearest_name(std::string_view name, std::span<const std::string> candidates);
 
+/// Whether `name` differs from `known` only in letter case, or by a slip of one or two keys.
+bool is_near_miss(std::string_view name, std::string_view known);
+
 /// "1 element", "2 elements".
 std::string counted(std::int64_t count, std::string_view noun);
 

@@ -17,6 +17,13 @@ Finding bad_file(std::string message, std::string fix, int line = 0) {
   return {.code = "bad-file", .message = std::move(message), .fix = std::move(fix), .line = line};
 }
 
+Finding too_large(std::uintmax_t bytes) {
+  return bad_file(
+      fmt::format("it has {} bytes, and the server takes at most {}", bytes, max_upload_bytes),
+      "compute large tables when it loads, and include the headers that the board has "
+      "instead of pasting them");
+}
+
 std::optional<Finding> check_name(const Upload& upload) {
   const std::string name = upload.path.filename();
   if (std::ranges::none_of(accepted_endings,
@@ -46,14 +53,16 @@ Findings check_file(const Upload& upload) {
   Findings findings;
   if (auto finding = check_name(upload)) findings.push_back(*finding);
   if (upload.bytes.empty()) findings.push_back(bad_file("the file is empty", "save it first"));
-  if (upload.bytes.size() > max_upload_bytes) {
-    findings.push_back(bad_file(fmt::format("it has {} bytes, and the server takes at most {}",
-                                            upload.bytes.size(), max_upload_bytes),
-                                "compute large tables when it loads, and include the headers that "
-                                "the board has instead of pasting them"));
-  }
+  if (upload.bytes.size() > max_upload_bytes) findings.push_back(too_large(upload.bytes.size()));
   if (auto finding = check_encoding(upload.bytes)) findings.push_back(*finding);
   return findings;
+}
+
+std::optional<Finding> check_size_unread(const fs::path& file) {
+  std::error_code error;
+  const std::uintmax_t bytes = fs::file_size(file, error);
+  if (error || bytes <= max_source_bytes || file.extension() == ".so") return std::nullopt;
+  return too_large(bytes);
 }
 
 Findings check_headers(const LocalFiles& local) {

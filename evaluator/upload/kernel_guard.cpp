@@ -6,6 +6,7 @@
 #include "process/interrupt.h"
 #include "support/folders.h"
 #include "support/json.h"
+#include "support/temporary_folder.h"
 
 namespace kettle {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "compile/tokens.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -12,25 +13,18 @@ bool is_word_character(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
 }
 
-/// Blanks the comments in one line. A string that it leaves open ends with it.
-void blank_comments(std::string& line, bool is_python, bool& in_block) {
-  char open_quote = 0;
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    const std::string_view rest = std::string_view(line).substr(i);
-    if (in_block) {
-      in_block = !rest.starts_with("*/");
-      if (!in_block) line[i++] = ' ';
-      line[i] = ' ';
-    } else if (open_quote) {
-      if (line[i] == open_quote) open_quote = 0;
-      if (line[i] == '\\') ++i;
-    } else if (line[i] == '"' || line[i] == '\'') {
-      open_quote = line[i];
-    } else if (rest.starts_with("/*")) {
-      in_block = true;
-      line.replace(i++, 2, "  ");
-    } else if (rest.starts_with("//") || (is_python && line[i] == '#')) {
-      line.replace(i, rest.size(), rest.size(), ' ');
+/// `part` is of `source`, and `code` is a copy of that.
+void blank_comments(std::string_view part, Syntax syntax, std::string_view source,
+                    std::string& code) {
+  for (const Token& token : tokenize(part, syntax)) {
+    if (token.kind == Token::Kind::Comment) {
+      for (char& c :
+           std::span(code).subspan(token.text.data() - source.data(), token.text.size())) {
+        if (c != '\n' && c != '\r') c = ' ';
+      }
+    } else if (syntax == Syntax::Python && token.kind == Token::Kind::String &&
+               token.closing().size() == 3) {
+      blank_comments(token.body(), Syntax::Cpp, source, code);
     }
   }
 }
@@ -38,12 +32,12 @@ void blank_comments(std::string& line, bool is_python, bool& in_block) {
 }  // namespace
 
 std::vector<Line> numbered_lines(std::string_view source, bool is_python) {
+  std::string code(source);
+  blank_comments(source, is_python ? Syntax::Python : Syntax::Cpp, source, code);
   std::vector<Line> lines;
-  bool in_block = false;
   for (const std::string_view text : split_lines(source)) {
-    Line line = {static_cast<int>(lines.size()) + 1, std::string(text), std::string(text)};
-    blank_comments(line.code, is_python, in_block);
-    lines.push_back(std::move(line));
+    lines.push_back({static_cast<int>(lines.size()) + 1, std::string(text),
+                     code.substr(text.data() - source.data(), text.size())});
   }
   return lines;
 }

@@ -14,8 +14,7 @@ struct Line {
   std::string code;
 };
 
-/// A Python file usually holds C++ in its strings, so C++'s comments count there too. That makes
-/// `code` a good guess, and no more.
+/// A Python file's triple-quoted strings usually hold C++, so C++'s comments count inside those.
 std::vector<Line> numbered_lines(std::string_view source, bool is_python);
 
 /// The run of letters, digits and underscores that holds `position`.

@@ -28,6 +28,9 @@ struct Upload {
 /// Its name, size and encoding.
 Findings check_file(const Upload& upload);
 
+/// The finding for a text file that is too large for Kettle even to read.
+std::optional<Finding> check_size_unread(const fs::path& file);
+
 Findings find_banned_word(const std::vector<Line>& lines);
 
 /// The rules on text, for the headers that would be packed with a native source.

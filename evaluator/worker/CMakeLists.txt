@@ -8,8 +8,10 @@ set_target_properties(kettle-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KETTLE
 
 # The Python host is a folder that the interpreter runs: this module beside a copy of python/.
 set(python_host ${KETTLE_LIBEXEC}/python-host)
-Python_add_library(kettle_python MODULE python_host.cpp python_module.cpp python_task.cpp)
-target_link_libraries(kettle_python PRIVATE kettle_worker Torch::Python)
+Python_add_library(kettle_python MODULE
+  python_files.cpp python_host.cpp python_module.cpp python_task.cpp)
+target_link_libraries(kettle_python PRIVATE kettle_cache kettle_worker Torch::Python)
+set_property(SOURCE python_files.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # It needs no LibTorch.
 set_target_properties(kettle_python PROPERTIES
   OUTPUT_NAME kettle_harness LIBRARY_OUTPUT_DIRECTORY ${python_host} UNITY_BUILD ON)
 

@@ -29,6 +29,9 @@ class Host {
   /// Does in advance what most submissions would need done, in a worker that has no job yet.
   virtual void warm_up() {}
 
+  /// The user's files that the job has read since the last call.
+  virtual FileDigests take_files_read() { return {}; }
+
   /// Describes the exception being handled.
   virtual record::Done explain_exception() = 0;
 

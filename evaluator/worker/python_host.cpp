@@ -9,6 +9,7 @@
 
 #include "harness/torch_timer.h"
 #include "worker/host.h"
+#include "worker/python_files.h"
 #include "worker/python_task.h"
 #include "worker/worker.h"
 
@@ -142,6 +143,12 @@ class PythonHost final : public Host {
     glue_.attr("warm_up")();
   }
 
+  FileDigests take_files_read() override {
+    const py::gil_scoped_acquire gil;
+    glue_.attr("note_packages")();
+    return take_noted_files();
+  }
+
   record::Done explain_exception() override {
     const py::gil_scoped_acquire gil;
     try {
@@ -183,7 +190,8 @@ class PythonHost final : public Host {
     for (const auto& [name, value] : current_environment()) {
       environment[py::bytes(name)] = py::bytes(value);
     }
-    glue_.attr("begin_job")(py::bytes(job.file), job.source, job.reference, environment);
+    glue_.attr("begin_job")(py::bytes(job.file), job.source, job.reference, environment,
+                            job.dialect.runs_in_pool);
   }
 
   py::object glue_;

@@ -7,6 +7,7 @@
 
 #include "harness/torch_timer.h"
 #include "tasks/tasks.h"
+#include "worker/python_files.h"
 #include "worker/python_host.h"
 
 namespace kettle {
@@ -43,6 +44,7 @@ at::Tensor run_bare_reference(const std::string& reference, const Inputs& inputs
 
 PYBIND11_MODULE(kettle_harness, module) {
   using kettle::Inputs;
+  kettle::define_file_functions(module);
   module.def("run_host", &kettle::run_python_host);
   module.def("parameter_names", &kettle::parameter_names);
   module.def("generate", &kettle::generate);

@@ -193,6 +193,11 @@ class Worker {
       }
       if (record == Record(record::Activity{})) watch_->note_submission_loaded();
     }
+    if (std::holds_alternative<record::CaseEnded>(record) ||
+        std::holds_alternative<record::Done>(record)) {
+      const record::FilesRead read = {host_.take_files_read()};
+      if (!read.files.empty()) channel_.send(encode(read));
+    }
     channel_.send(encode(record));
   }
 

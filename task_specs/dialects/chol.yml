@@ -3,6 +3,7 @@ format: 1
 script_digest: dd9c33129414e5c65f7033f700f1141c
 like: eigh
 
+runs_in_pool: false
 seeds_global_generators: true
 clone: {depth: bare_tensor}
 batch: {first_seed_step: 0}

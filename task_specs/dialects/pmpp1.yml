@@ -3,6 +3,7 @@ format: 1
 script_digest: cc448f11fbec51944990195d7b8f5763
 like: pmpp2
 
+runs_in_pool: false
 imports_submission_first: true
 seeds_global_generators: true
 cases: {mixes_secret_seed: false}

@@ -2,6 +2,7 @@
 format: 1
 script_digest: 7036f8ade19061f286af18a9f4d7d37b
 
+runs_in_pool: true
 cases: {words: letters, mixes_secret_seed: true}
 clone: {depth: deep}
 checker: pair

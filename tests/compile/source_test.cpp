@@ -1,8 +1,8 @@
 #include "compile/source.h"
 
-#include "compile/dependencies.h"
 #include "compile/toolchain.h"
 #include "helpers.h"
+#include "support/temporary_folder.h"
 
 namespace kettle {
 namespace {
@@ -43,24 +43,6 @@ TEST(Toolchain, HopperAndBlackwellGetTheirOwnInstructions) {
   EXPECT_EQ(cuda_architecture({8, 9}), "89");
   EXPECT_EQ(cuda_architecture({9, 0}), "90a");
   EXPECT_EQ(cuda_architecture({10, 0}), "100a");
-}
-
-TEST(Dependencies, ReadsTheFirstRule) {
-  EXPECT_THAT(prerequisites("a.so : a.cu \\\n  my\\ dir/b\\#.h\n\nb.h:\n"),
-              ElementsAre("a.cu", "my dir/b#.h"));
-}
-
-TEST(Dependencies, AManifestHoldsUntilContentChanges) {
-  const TemporaryFolder folder;
-  const fs::path header = folder.path() / "a.h";
-  write_file(header, "1");
-  const std::string manifest = write_manifest({header});
-  replace_file(header, "1");
-  EXPECT_EQ(unchanged_files(manifest), std::vector{header});
-  replace_file(header, "22");
-  EXPECT_FALSE(unchanged_files(manifest));
-  fs::remove(header);
-  EXPECT_FALSE(unchanged_files(manifest));
 }
 
 }  // namespace

@@ -1,9 +1,11 @@
 import json
+import os
 import shutil
 import signal
 import unittest
+from pathlib import Path
 
-from kettle_testing import ROOT, SMALL, KettleTest, wait_until
+from kettle_testing import RIGHT, ROOT, SMALL, KettleTest, python_kernel, wait_until
 from timed_kernels import SWEPT, python_sleeping
 
 
@@ -99,13 +101,77 @@ class Sweep(KettleTest):
         for arguments, words in [
             (["--param=BLOCK=1"], "has no macro or constexpr called BLOCK"),
             (["--param=A=1", "--param=A=2"], "given twice"),
-            (["--param=A=1", "--journal=k.cpp"], "not a sweep's journal"),
+            (["--param=A=1", "--journal=k.cpp"], "would overwrite k.cpp"),
+            (["--param=A=1", "--journal=/dev/null"], "not a regular file"),
+            (["--param=A=1,0.5"], "k.cpp:5: cannot sweep A"),
             (["--param=A=1", "-o", "best.py"], "must end in .cpp"),
             (["--param=A=1", "--gres=gpu:1"], "requires --slurm"),
         ]:
             self.assertIn(words, self.kettle("sweep", file, *arguments, expect=2).err)
         self.assertEqual((self.folder / file).read_text(), SWEPT)
         self.assertFalse((self.folder / "loads").exists())
+
+
+class Winner(KettleTest):
+    def sweep(self, text, *arguments):
+        return self.kettle("sweep", self.write("k.py", text), *SMALL, *arguments)
+
+    def test_it_can_replace_the_source_which_is_kept_with_its_line_endings(self):
+        source = python_sleeping(30).replace("\n", "\r\n").encode()
+        self.sweep(source, "--param=NAP=1", "-o", "k.py")
+        self.assertEqual((self.folder / "k.py").read_bytes(), source.replace(b"= 30", b"= 1"))
+        self.assertEqual((self.folder / "k.py.bak").read_bytes(), source)
+
+    def test_with_no_win_nothing_is_edited(self):
+        run = self.sweep(python_sleeping(1), "--param=NAP=30", "-o", "k.py")
+        self.assertIn("left as it is", run.err)
+        self.sweep(python_sleeping(1), "--param=NAP=30", "-o", "new.py")
+        for name in "k.py", "new.py":
+            self.assertEqual((self.folder / name).read_text(), python_sleeping(1))
+
+    def test_a_file_saved_during_the_sweep_stays(self):
+        source = python_sleeping(30) + "open('k.py', 'w').write('edited')\n"
+        self.sweep(source, "--param=NAP=1", "-o", "k.py")
+        self.assertEqual((self.folder / "k.py").read_text(), "edited")
+        self.assertEqual((self.folder / "k.best.py").read_text(), source.replace("= 30", "= 1"))
+
+
+class Resuming(KettleTest):
+    def verdicts(self, *arguments, **options):
+        run = self.kettle(
+            "sweep", "k.py", "--param=N=1", *SMALL, *arguments, expect=None, **options
+        )
+        return [point["verdict"] for point in run.result["points"]]
+
+    def test_a_failure_that_may_be_the_machines_is_tried_again(self):
+        for trouble, verdict in ("time.sleep(100)", "timeout"), ("os.abort()", "error"):
+            self.write(
+                "k.py", python_kernel(header=f"N = 0\nif N and 'BAD' in os.environ: {trouble}")
+            )
+            self.assertEqual(self.verdicts("--timeout=3", env={"BAD": "1"}), [verdict])
+            self.assertEqual(self.verdicts(), ["pass"])
+
+    def test_a_pass_lasts_only_as_long_as_the_files_that_it_read(self):
+        header = "sys.path.insert(0, '.')\nfrom helper import F\nG = int(open('g').read())\nN = 0"
+        self.write("k.py", python_kernel(RIGHT + " * F * G", header))
+        self.assertEqual(self.verdicts(), ["error"])
+        for f, g, verdict in (1, 1, "pass"), (2, 1, "fail"), (1, 1, "pass"), (1, 2, "fail"):
+            self.write("helper.py", f"F = {f}")
+            self.write("g", str(g))
+            self.assertEqual(self.verdicts(), [verdict])
+
+    def test_a_baseline_that_dies_midway_drops_no_point_for_that(self):
+        body = (
+            f"if NAP == 20 and os.path.exists('late'): os.abort()\ntime.sleep(NAP / 1000)\n{RIGHT}"
+        )
+        self.write("k.py", python_kernel(body, "NAP = 20\nif NAP == 1: open('late', 'w')"))
+        self.addCleanup(os.sched_setaffinity, 0, os.sched_getaffinity(0))
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])  # So that each point is a batch.
+        run = self.kettle("sweep", "k.py", "--param=NAP=15,1", *SMALL)
+        screened = json.loads(Path(run.result["journal"]).read_text().splitlines()[2])
+        self.assertEqual((screened["params"], screened["stage"]), ({"NAP": "1"}, "screened"))
+        self.assertEqual(run.result["points"][0]["params"], {"NAP": 1})
+        self.assertIn("the unchanged file failed", run.err)
 
 
 if __name__ == "__main__":

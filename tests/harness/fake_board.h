@@ -29,7 +29,8 @@ class FakeBoard final : public Subject, public Graphs, public Timer {
 
   void run(Dialect dialect, Phase phase, std::vector<std::string> cases,
            std::optional<std::int64_t> secret_seed = {}) {
-    const Job job = {phase, std::move(cases), secret_seed, std::move(dialect)};
+    const Job job =
+        decode_job(encode(Job{phase, std::move(cases), secret_seed, std::move(dialect)}));
     clones_ = job.dialect.clone.depth != Cloning::Depth::None;
     run_phase(job, *this, *this, [&](const Record& record) {
       if (const auto* last = std::get_if<record::CaseEnded>(&record)) ended.push_back(*last);

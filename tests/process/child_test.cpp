@@ -7,6 +7,7 @@
 #include "helpers.h"
 #include "process/file_lock.h"
 #include "process/keeper.h"
+#include "support/temporary_folder.h"
 
 namespace kettle {
 namespace {

@@ -2,6 +2,7 @@
 #include "review/sanitizer.h"
 #include "review/seed_findings.h"
 #include "review/time_findings.h"
+#include "support/temporary_folder.h"
 
 namespace kettle {
 namespace {
@@ -65,7 +66,8 @@ TEST(TimeFindings, OthersOnTheCardThrottlingAndPersistenceAreWarnings) {
   EXPECT_EQ(kind(judge_activity({.other_processes = 2})), "warning noisy-device");
   EXPECT_EQ(kind(judge_activity({.throttled_by = {"heat"}})), "warning noisy-device");
   const auto persisting = [](const char* text) {
-    return kind(find_persisting_cache(numbered_lines(text, false)));
+    const Findings found = find_persisting_cache(numbered_lines(text, false));
+    return kind(found.empty() ? std::nullopt : std::optional(found.front()));
   };
   EXPECT_EQ(persisting("w.hitProp = cudaAccessPropertyPersisting;"), "warning below-floor");
   EXPECT_EQ(persisting("// no cudaAccessPropertyPersisting here"), "nothing");
@@ -104,6 +106,26 @@ TEST(Sanitizer, ALineOfLoadInlinesCopyIsFoundInThePythonFile) {
   const std::string frame =
       "=========     at b()+0x1 in " + (folder.path() / "cuda.cu:5\n").string();
   EXPECT_EQ(read_report(frame, source).value_or(Finding{}).line, 8);
+}
+
+TEST(Sanitizer, ARunWithNoReportSaysWhyItHasNone) {
+  using testing::HasSubstr;
+  const auto message = [](Ending ending, const char* output) {
+    return explain_sanitizer_run(ending, output, {}).message;
+  };
+  EXPECT_THAT(message({Ending::Kind::TimedOut, -9}, ""), HasSubstr("timed out after 300 s"));
+  EXPECT_THAT(message({.code = 255}, "========= Error: Device not supported\n"),
+              HasSubstr("exited with code 255. ========= Error: Device not supported"));
+  EXPECT_THAT(message({}, "========= ERROR SUMMARY: 0 errors\n"), HasSubstr("did not see it"));
+}
+
+TEST(Findings, OneCodeCanHaveSeveralCauses) {
+  const Finding padded = {.code = "wrong-shape", .fix = "cut it to [:128]"};
+  EXPECT_TRUE(have_same_cause(padded, {.code = "wrong-shape", .fix = "cut it to [:4096]"}));
+  EXPECT_FALSE(have_same_cause(padded, {.code = "wrong-shape", .fix = "permute it"}));
+  EXPECT_EQ(
+      find_persisting_cache(numbered_lines("PERSISTING_L2\nn // 2, PERSISTING_L2", true)).size(),
+      2U);
 }
 
 }  // namespace

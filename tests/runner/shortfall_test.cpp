@@ -1,6 +1,7 @@
 #include "runner/shortfall.h"
 
 #include "helpers.h"
+#include "support/temporary_folder.h"
 #include "support/text.h"
 
 namespace kettle {

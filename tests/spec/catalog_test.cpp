@@ -2,6 +2,7 @@
 
 #include "helpers.h"
 #include "support/digest.h"
+#include "support/temporary_folder.h"
 #include "support/text.h"
 
 namespace kettle {

@@ -59,7 +59,7 @@ TEST(FileRules, NamesAreCaseSensitiveAndBadBytesGetTheirLine) {
 }
 
 TEST(BannedWord, HarmlessWordsAreToldFromRealUse) {
-  EXPECT_THAT(words_in("x = 1\r\n# UpStream\n_ld_stream(p)\n/* a\nstream */\n"),
+  EXPECT_THAT(words_in("x = 1\r\n# UpStream\n_ld_stream(p)\n'''/* a\nstream */'''\n"),
               ElementsAre(is("2 error", "'UpStream' is in a comment"),
                           is("3 error", "'_ld_stream' is only a name"), is("5 error", "comment")));
   EXPECT_THAT(

@@ -15,5 +15,7 @@ kettle_benchmark_program(kettle-kernel-benchmarks
 # Only that each one runs. Their figures are in docs/performance.md and docs/submissions.md.
 add_test(NAME benchmarks COMMAND kettle-benchmarks --benchmark_min_time=0.001)
 add_test(NAME gpu.kernel_benchmarks COMMAND kettle-kernel-benchmarks --benchmark_min_time=0.001)
-set_tests_properties(gpu.kernel_benchmarks PROPERTIES LABELS gpu SKIP_RETURN_CODE 77
+set_tests_properties(gpu.kernel_benchmarks PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+# A benchmark whose own check fails says so, and still exits with 0.
+set_tests_properties(benchmarks gpu.kernel_benchmarks PROPERTIES
   FAIL_REGULAR_EXPRESSION "ERROR OCCURRED")

@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import shutil
 import statistics
 import sys
 import time
@@ -52,6 +53,13 @@ SCORED = {
     "eigh": ("eigh", 5),
 }
 TOLERANCE = 0.03
+
+# The kernel is so short that the score is the host's time to launch it, less what the flush hides.
+LAUNCH_BOUND = """
+def custom_kernel(data):
+    a, b, *_ = data
+    return a @ b
+"""
 
 
 def evaluate(kettle: Kettle, way: str, mode: str, file: Path, board: str, *options: str) -> Run:
@@ -125,10 +133,36 @@ def compare_scores(kettle: Kettle, boards: dict[str, Any], options: argparse.Nam
     return all_agree
 
 
+def compare_launch_bound(kettle: Kettle, options: argparse.Namespace) -> bool:
+    """On matmul_v2 with its built-in reference, and then with its own, as on every other board."""
+    file = kettle.scratch / "launch_bound.py"
+    file.write_text(LAUNCH_BOUND)
+    edited = shutil.copytree(options.problems / "problems/pmpp_v2", kettle.scratch / "edited")
+    with (edited / "matmul_py/reference.py").open("a") as reference:
+        reference.write("# No longer the file that the built-in reference stands for.\n")
+    ways = {
+        "official": (OFFICIAL, []),
+        "built-in reference": (WARM, []),
+        "own reference": (WARM, ["--task", str(edited / "matmul_py")]),
+    }
+    scores: dict[str, list[float]] = {name: [] for name in ways}
+    for _ in range(options.repeats):
+        for name, (way, more) in ways.items():
+            run = evaluate(kettle, way, "leaderboard", file, "matmul_v2", "--ranked-only", *more)
+            scores[name].append(1e6 * run.result["score_s"])
+    print_header("Harness", "Scores, us", "Median", "Difference")
+    medians = {name: statistics.median(found) for name, found in scores.items()}
+    differences = {name: median / medians["official"] - 1 for name, median in medians.items()}
+    for name, found in scores.items():
+        listed = ", ".join(f"{score:.1f}" for score in found)
+        print_row([name, listed, f"{medians[name]:.1f}", f"{differences[name]:+.1%}"])
+    return all(abs(difference) <= TOLERANCE for difference in differences.values())
+
+
 def main() -> None:
     parser = common_options(__doc__, needs_upstream=False)
     parser.add_argument("--problems", type=Path, required=True, help="gpu-mode/reference-kernels")
-    parser.add_argument("part", choices=["verdicts", "scores"])
+    parser.add_argument("part", choices=["verdicts", "scores", "launch-bound"])
     parser.add_argument("--boards", nargs="+", help="default: all that need nothing special")
     parser.add_argument("--skip", nargs="+", default=[], help="boards to leave out")
     parser.add_argument("--jobs", type=int, default=1, help="verdicts at once")
@@ -146,6 +180,8 @@ def main() -> None:
         boards = {n: boards[n] for n in options.boards or boards if n not in options.skip}
         if options.part == "verdicts":
             all_agree = compare_verdicts(kettle, list(boards), options)
+        elif options.part == "launch-bound":
+            all_agree = compare_launch_bound(kettle, options)
         else:
             all_agree = compare_scores(kettle, boards, options)
     sys.exit(not all_agree)

@@ -1,6 +1,7 @@
 #include <benchmark/benchmark.h>
 
 #include "contest/journal.h"
+#include "support/temporary_folder.h"
 #include "support/text.h"
 
 namespace kettle {

@@ -13,6 +13,7 @@
 #include "harness/native_submission.h"
 #include "harness/torch_timer.h"
 #include "runner/gpus.h"
+#include "runner/installation.h"
 #include "spec/catalog.h"
 #include "tasks/tasks.h"
 
@@ -96,11 +97,12 @@ class Bench {
     std::string library = source.absolute_path();
     if (source.language != Language::Library) {
       const BuildOptions options = {cuda_architecture({gpu_.major, gpu_.minor}),
-                                    project_folder() / "evaluator/include", server_build_seconds};
+                                    project_folder() / "evaluator/include",
+                                    installation().build_tracer, server_build_seconds};
       const Build& build =
           builds_.emplace_back(build_library(source, options, BuildCache::standard()));
       if (!build.outcome.passed()) throw std::runtime_error(build.outcome.message);
-      library = build.library_path();
+      library = build.library.path();
     }
     return *submissions_.emplace_back(make_native_submission(library, device_));
   }

@@ -33,10 +33,14 @@ void set_error(KettleCall* /*call*/, const char* message) {
   if (message && error.empty()) error = message;
 }
 
-const KettleTensor* allocate(KettleCall* /*call*/, KettleDType dtype, int32_t ndim,
+const KettleTensor* allocate(KettleCall* call, KettleDType dtype, int32_t ndim,
                              const int64_t* shape) {
   uint64_t bytes = dtype.bits * dtype.lanes / 8;
-  for (int dim = 0; dim < ndim; ++dim) bytes *= shape[dim];
+  for (int dim = 0; dim < ndim; ++dim) {
+    if (shape[dim] >= 0 && !__builtin_mul_overflow(bytes, shape[dim], &bytes)) continue;
+    set_error(call, "cannot allocate a tensor whose size is negative or overflows");
+    return nullptr;
+  }
   void* memory = get_memory(-1, bytes);
   if (!memory) return nullptr;
   auto& [kept_shape, tensor] = allocations.emplace_back();

@@ -76,16 +76,22 @@ def build() -> Path:
 
 scratch: dict[int, torch.Tensor] = {}
 allocations: list[torch.Tensor] = []
+memory_errors: list[BaseException] = []
 
 
 @ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_int64, ctypes.c_uint64)
 def get_memory(slot: int, size: int) -> int:
-    block = torch.empty(size // 16 * 16 + 16, dtype=torch.uint8, device=DEVICE)
-    if slot < 0:
-        allocations.append(block)
-    else:
-        scratch[slot] = block.zero_()
-    return block.data_ptr()
+    """Zero on failure. If this raised, ctypes would hand C++ whatever was in a register."""
+    try:
+        block = torch.empty(size // 16 * 16 + 16, dtype=torch.uint8, device=DEVICE)
+        if slot < 0:
+            allocations.append(block)
+        else:
+            scratch[slot] = block.zero_()
+        return block.data_ptr()
+    except BaseException as error:
+        memory_errors.append(error)
+        return 0
 
 
 def bytes_from(tensor: torch.Tensor) -> torch.Tensor:
@@ -128,6 +134,10 @@ def custom_kernel(data: Any) -> torch.Tensor | tuple[torch.Tensor, ...] | None:
     tensors: list[torch.Tensor] = []
     describe(data, words, tensors)
     results = library.bridge_run(*words.buffer_info())
+    if memory_errors:
+        error = memory_errors[0]
+        memory_errors.clear()
+        raise error
     if not results:
         raise RuntimeError(library.bridge_error().decode(errors="replace"))
 

@@ -3,8 +3,6 @@
 import contextlib
 import os
 import re
-import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,34 +14,14 @@ _MAX_ERRORS = 10
 @contextlib.contextmanager
 def located_in_submission(build_folder: Path) -> Iterator[None]:
     """Rewrites a failed build's exception as its errors alone, by the user's file and line."""
-    with tempfile.TemporaryFile() as printed:
-        try:
-            with _stdout_copied_to(printed.fileno()):
-                yield
-        except RuntimeError as error:
-            # A verbose build prints the compiler's output; a quiet one puts it in the exception.
-            printed.seek(0)
-            log = printed.read().decode(errors="replace") + str(error)
-            errors = [
-                line for line in _relocate(log, build_folder).splitlines() if "error:" in line
-            ]
-            if not errors:
-                raise
-            raise RuntimeError("\n".join(["load_inline failed:", *errors[:_MAX_ERRORS]])) from None
-
-
-@contextlib.contextmanager
-def _stdout_copied_to(descriptor: int) -> Iterator[None]:
-    sys.stdout.flush()
-    stdout = os.dup(1)
-    os.dup2(descriptor, 1)
     try:
         yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(stdout, 1)
-        with open(stdout, "wb") as restored:
-            restored.write(os.pread(descriptor, os.fstat(descriptor).st_size, 0))
+    except RuntimeError as error:
+        log = _relocate(str(error), build_folder)
+        errors = [line for line in log.splitlines() if "error:" in line]
+        if not errors:
+            raise
+        raise RuntimeError("\n".join(["load_inline failed:", *errors[:_MAX_ERRORS]])) from None
 
 
 def _relocate(log: str, build_folder: Path) -> str:

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 import torch
 from torch.overrides import TorchFunctionMode
 
-from kettle_host import imports, job
+from kettle_host import job
 
 
 @dataclasses.dataclass(frozen=True)
@@ -75,7 +75,7 @@ def _needing_gpu(feature: str) -> Callable[..., NoReturn]:
     return refuse
 
 
-def _take_first_config(autotuner: ModuleType) -> None:
+def take_first_config(autotuner: ModuleType) -> None:
     autotuner.Autotuner._bench = _returning([0.0, 0.0, 0.0])
 
 
@@ -98,4 +98,3 @@ def install() -> None:
         replacements.append((getattr(torch.cuda, name), "__new__", refuse))
     for owner, name, replacement in replacements:
         setattr(owner, name, replacement)
-    imports.after_import("triton.runtime.autotuner", _take_first_config)

@@ -19,6 +19,8 @@ def explain(
     """Prints the traceback. Returns the exit code and the message."""
     if isinstance(error, job.NeedsGpu):
         return job.NOT_RUN, str(error).encode()
+    if isinstance(error, job.MachineError):
+        return job.USAGE_ERROR, str(error).encode()
     if isinstance(error, job.NativeError):
         return error.exit_code, str(error).encode()
 

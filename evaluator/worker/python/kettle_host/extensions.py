@@ -1,27 +1,22 @@
-"""Keeps `load_inline` builds in Kettle's cache, each under a key of all that it depends on.
-
-An entry follows the rules of compile/build_cache.h, which also evicts it.
-"""
+"""Makes torch's C++ extensions build afresh whenever anything that went into them has changed."""
 
 import contextlib
-import fcntl
 import functools
-import hashlib
 import inspect
 import os
-import shutil
+import re
+import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import torch
 
-from kettle_host import build_errors, job
+import kettle_harness
+from kettle_host import build_errors, builds, job
 
-_BUILD_VARIABLES = ("CC", "CXX", "CPATH", "NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS")
 _ARCHITECTURES = "TORCH_CUDA_ARCH_LIST"
 
 
@@ -37,12 +32,13 @@ def cache_builds(cpp_extension: ModuleType) -> None:
         if uses_cuda and not job.on_gpu:
             # Loading is left out, since it fails for a library that links the driver.
             setattr(cpp_extension, "_import_module_from_library", lambda *args: None)  # noqa: B010
-        module = _build(load_inline, options, _key(options, cpp_extension.CUDA_HOME))
+        module = _load_in_cache(load_inline, options)
         if uses_cuda and not job.on_gpu:
             raise job.NeedsGpu("its load_inline extension compiled, but needs a GPU to run")
         return module
 
     setattr(cpp_extension, "load_inline", cached_load_inline)  # noqa: B010
+    setattr(cpp_extension, "_run_ninja_build", _build_unless_current)  # noqa: B010
 
 
 def _prepare_for_cuda(cuda_home: str | None) -> None:
@@ -58,57 +54,50 @@ def _prepare_for_cuda(cuda_home: str | None) -> None:
         os.environ.setdefault(_ARCHITECTURES, "9.0")
 
 
-def _key(options: dict[str, Any], cuda_home: str | None) -> str:
-    compilers = [shutil.which(os.environ.get("CXX", "c++")), cuda_home and f"{cuda_home}/bin/nvcc"]
-    parts = [
-        sorted(item for item in options.items() if item[0] not in ("build_directory", "verbose")),
-        [os.path.abspath(path) for path in options.get("extra_include_paths") or []],
-        [(path, os.stat(path).st_mtime_ns) for path in compilers if path and os.path.exists(path)],
-        [os.environ.get(name) for name in (*_BUILD_VARIABLES, _ARCHITECTURES)],
-        torch.cuda.get_device_capability(),
-        (torch.__file__, torch.__version__, sys.version),
-    ]
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
-
-
-def _build(load_inline: Callable[..., Any], options: dict[str, Any], key: str) -> Any:
-    # A folder that the submission chose may hold headers of its own, so it builds there.
-    chosen = options.get("build_directory")
-    entry = Path(os.environ["KETTLE_CACHE_DIR"], "builds", key)
-    with contextlib.nullcontext() if chosen else _locked(entry):
-        folder = Path(chosen or entry)
-        with _build_time_noted(folder), build_errors.located_in_submission(folder):
+def _load_in_cache(load_inline: Callable[..., Any], options: dict[str, Any]) -> Any:
+    with contextlib.ExitStack() as stack:
+        # A folder that the submission chose may hold headers of its own, so it builds there.
+        if not (folder := options.get("build_directory")):
+            named = sorted(item for item in options.items() if item[0] != "verbose")
+            includes = [os.path.abspath(path) for path in options.get("extra_include_paths") or []]
+            settings = [os.environ.get(name) for name in (_ARCHITECTURES, "NVCC_APPEND_FLAGS")]
+            folder = stack.enter_context(builds.cache_entry(named, includes, settings)).folder
+            # torch's own lock is a file, which a killed build leaves to block every later one.
+            (folder / "lock").unlink(missing_ok=True)
+        with build_errors.located_in_submission(Path(folder)):
             return load_inline(**{**options, "build_directory": str(folder)})
 
 
-@contextlib.contextmanager
-def _build_time_noted(folder: Path) -> Iterator[None]:
-    """The board builds from nothing, so a folder's longest build counts even once it is cached."""
-    record, start = folder / ".kettle-seconds", time.monotonic()
-    yield
-    seconds = time.monotonic() - start
-    with contextlib.suppress(OSError, ValueError):
-        seconds = max(seconds, float(record.read_text()))
-    with contextlib.suppress(OSError):
-        record.write_text(str(seconds))
-    job.current.cold_build_seconds += seconds
+def _build_unless_current(build_directory: str, verbose: bool, error_prefix: str) -> None:
+    """In place of torch's call to ninja, which goes by files' times and misses new headers."""
+    folder = Path(build_directory).absolute()
+    rules = (folder / "build.ninja").read_bytes()
+    product = os.fsdecode(b"".join(re.findall(rb"^default (.+)$", rules, re.MULTILINE)))
+    build = kettle_harness.CachedBuild(folder / f".{product}.kettle-manifest", rules)
+    if not build.is_current:
+        with builds.traced(build, lambda: folder / product) as environment:
+            _run_ninja_from_nothing(folder, environment, verbose, error_prefix)
+    job.current.cold_build_seconds += build.seconds
 
 
-@contextlib.contextmanager
-def _locked(entry: Path) -> Iterator[None]:
-    while True:
-        entry.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = os.open(entry / ".lock", os.O_RDWR | os.O_CREAT, 0o644)
-        except FileNotFoundError:  # Evicted just now.
-            continue
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if os.fstat(lock).st_nlink > 0:
-                os.utime(lock)
-                # torch's own lock is a file, which a killed build leaves to block every later one.
-                (entry / "lock").unlink(missing_ok=True)
-                yield
-                return
-        finally:
-            os.close(lock)
+def _run_ninja_from_nothing(
+    folder: Path, environment: dict[bytes, bytes], verbose: bool, error_prefix: str
+) -> None:
+    for record_of_past_builds in (".ninja_log", ".ninja_deps"):
+        (folder / record_of_past_builds).unlink(missing_ok=True)
+    jobs = os.environ.get("MAX_JOBS", "")
+    ninja = subprocess.run(
+        ["ninja", "-v", *(["-j", jobs] if jobs.isdigit() else [])],
+        cwd=folder,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+    )
+    if verbose:
+        sys.stdout.write(ninja.stdout)
+    if ninja.returncode == 0:
+        return
+    if "No space left on device" in ninja.stdout:
+        raise job.MachineError(f"cannot build in {folder}: No space left on device")
+    raise RuntimeError(f"{error_prefix}: {ninja.stdout}")

@@ -4,15 +4,28 @@ import contextlib
 import faulthandler
 import importlib
 import linecache
+import multiprocessing
 import os
 import signal
 import sys
 import types
 from collections.abc import Callable
 
-from kettle_host import binaries, cpu_fallback, environment, errors, extensions, imports, job, warm
+from kettle_host import (
+    binaries,
+    builds,
+    cpu_fallback,
+    environment,
+    errors,
+    extensions,
+    files_read,
+    imports,
+    job,
+    warm,
+)
 
 explain = errors.explain
+note_packages = files_read.note_packages
 save_binaries = binaries.save
 warm_up = warm.warm_up_worker
 
@@ -20,11 +33,15 @@ warm_up = warm.warm_up_worker
 def start(*, is_server: bool) -> None:
     """Runs once in a cold worker, or once in the server for all its workers."""
     imports.after_import("torch.utils.cpp_extension", extensions.cache_builds)
+    if not job.on_gpu:
+        imports.after_import("triton.runtime.autotuner", cpu_fallback.take_first_config)
     if is_server:
         warm.import_ahead()
 
 
-def begin_job(file: bytes, source: str, reference: str, variables: dict[bytes, bytes]) -> None:
+def begin_job(
+    file: bytes, source: str, reference: str, variables: dict[bytes, bytes], in_pool: bool
+) -> None:
     job.current = job.Job(os.fsdecode(file), source, reference)
     environment.adopt(variables)
     importlib.invalidate_caches()
@@ -34,8 +51,12 @@ def begin_job(file: bytes, source: str, reference: str, variables: dict[bytes, b
     signal.signal(signal.SIGINT, signal.default_int_handler)
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     sys.argv = [job.current.file]
+    if in_pool:
+        multiprocessing.current_process().daemon = True
+        multiprocessing.set_start_method("spawn", force=True)
     if not job.on_gpu:
         cpu_fallback.install()
+    files_read.start()
 
 
 def load_submission() -> Callable[..., object]:
@@ -49,7 +70,9 @@ def load_submission() -> Callable[..., object]:
     module = types.ModuleType("submission")
     module.__file__ = file
     sys.modules[module.__name__] = module
-    exec(compile(source, file, "exec", dont_inherit=True), module.__dict__)
+    code = compile(source, file, "exec", dont_inherit=True)
+    with builds.caching_any_packed_build(source):
+        exec(code, module.__dict__)
     environment.restore_gpu()
 
     kernel: Callable[..., object] | None = getattr(module, "custom_kernel", None)

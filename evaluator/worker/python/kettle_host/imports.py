@@ -1,27 +1,20 @@
 """Adapts a module when, and only if, something imports it."""
 
 import importlib.abc
-import importlib.util
 import sys
 from collections.abc import Callable
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
+from typing import Any
 
 
 class _AfterImport(importlib.abc.MetaPathFinder):
     def __init__(self, name: str, adapt: Callable[[ModuleType], None]) -> None:
         self._name = name
         self._adapt = adapt
-        self._searching = False
 
-    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        if name != self._name or self._searching:
-            return None
-        self._searching = True
-        try:
-            spec = importlib.util.find_spec(name)
-        finally:
-            self._searching = False
+    def find_spec(self, name: str, path: Any, target: object = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name == self._name else None
         if spec is None or spec.loader is None:
             return spec
         execute = spec.loader.exec_module
@@ -35,6 +28,7 @@ class _AfterImport(importlib.abc.MetaPathFinder):
 
 
 def after_import(name: str, adapt: Callable[[ModuleType], None]) -> None:
+    """`name` is a submodule. Call this before a warm worker imports and hides it."""
     if name in sys.modules:
         adapt(sys.modules[name])
     else:

@@ -20,6 +20,10 @@ class NeedsGpu(BaseException):
     """Ends a run on the CPU as `not-run`. Not an Exception, so no fallback path swallows it."""
 
 
+class MachineError(BaseException):
+    """Ends a run as a usage error: the fault is this machine's, and no fallback may hide it."""
+
+
 class CaughtError(Exception):
     """Stands for an exception that the eval script would catch, and report as a failed case."""
 

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from kettle_host import job
+from kettle_host.unseen_imports import hidden_afterwards
 
 _SLOW_IMPORTS = (
     "kettle_host.own_probes",
@@ -15,6 +16,7 @@ _SLOW_IMPORTS = (
     "triton",
     "triton.language",
     "triton.testing",
+    "setuptools",
     "torch.utils.cpp_extension",
     "torch._dynamo",
     "torch._inductor.config",
@@ -29,10 +31,10 @@ def import_ahead() -> None:
         for name in _SLOW_IMPORTS if job.on_gpu else (*_SLOW_IMPORTS, "triton.runtime.interpreter"):
             # A submission that needs it will meet the same error. torch._dynamo, for one, cannot
             # be imported by a container's user that has no name.
-            with contextlib.suppress(Exception):
+            with contextlib.suppress(Exception), hidden_afterwards(name):
                 importlib.import_module(name)
         if job.on_gpu:
-            with contextlib.suppress(ImportError):
+            with contextlib.suppress(ImportError), hidden_afterwards(""):
                 # Hashes all of Triton, once.
                 importlib.import_module("triton.runtime.cache").triton_key()
     finally:
@@ -44,10 +46,11 @@ def import_ahead() -> None:
 
 def warm_up_worker() -> None:
     # Each of the board's processes draws its own global seeds.
-    np.random.seed()
+    with hidden_afterwards(""):
+        np.random.seed()
     torch.default_generator.seed()
     job.started_device()
     if job.on_gpu:
         # Without a working Triton, a submission that needs it will say why.
-        with contextlib.suppress(Exception):
+        with contextlib.suppress(Exception), hidden_afterwards(""):
             importlib.import_module("kettle_host.triton_rehearsal").compile_and_launch()

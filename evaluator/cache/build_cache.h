@@ -12,12 +12,16 @@ namespace kettle {
 /// A folder of builds, one folder each, which `load_inline` builds share.
 ///
 /// An entry is read, written or removed only under its `.lock`, whose time says when it was last
-/// used. A killed build leaves an entry that its next user finds unfinished.
+/// used. A killed build leaves an entry that its next user finds unfinished. Whatever else is in
+/// the folder is not Kettle's, and is neither counted nor removed.
 class BuildCache {
  public:
   struct Entry {
     fs::path folder;
     FileLock lock;
+
+    /// Removes all but the lock.
+    void clear() const;
   };
 
   struct Usage {
@@ -34,7 +38,8 @@ class BuildCache {
   Usage limit() const { return limit_; }
   Usage usage() const;
 
-  /// Creates the entry if it is missing, and waits for its lock.
+  /// Creates the entry if it is missing, and waits for its lock. `key` is a digest. Throws a usage
+  /// error if the cache cannot be written.
   Entry open(const std::string& key) const;
 
   /// Removes the entries that were used longest ago until the rest fit. Skips any in use.

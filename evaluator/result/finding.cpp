@@ -1,0 +1,14 @@
+#include "result/finding.h"
+
+namespace kettle {
+
+bool have_same_cause(const Finding& one, const Finding& other) {
+  const auto without_numbers = [](std::string text) {
+    std::erase_if(text, [](char c) { return c >= '0' && c <= '9'; });
+    return text;
+  };
+  return one.code == other.code && one.line == other.line && one.file == other.file &&
+         without_numbers(one.fix) == without_numbers(other.fix);
+}
+
+}  // namespace kettle

@@ -1,0 +1,82 @@
+"""Runs a submission's own builds under Kettle's cache. cache/build_cache.h has the rules."""
+
+import contextlib
+import hashlib
+import os
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import torch
+
+import kettle_harness
+from kettle_host import job
+
+_TRACER = Path(__file__).parents[2] / "build-tracer.so"
+_PACKED_SIGNATURE = '\n"""Made by `kettle pack`.'
+
+
+@contextlib.contextmanager
+def cache_entry(*parts: object) -> Iterator[kettle_harness.CacheEntry]:
+    """The entry for a build of these parts, for this torch and GPU, locked."""
+    identity = ascii((parts, torch.__file__, torch.__version__, torch.cuda.get_device_capability()))
+    try:
+        entry = kettle_harness.open_cache_entry(hashlib.sha256(identity.encode()).hexdigest()[:32])
+    except RuntimeError as error:
+        raise job.MachineError(str(error)) from None
+    with contextlib.closing(entry):
+        yield entry
+
+
+@contextlib.contextmanager
+def traced(
+    build: kettle_harness.CachedBuild, find_product: Callable[[], Path | str]
+) -> Iterator[dict[bytes, bytes]]:
+    """Gives the environment to build in. If the block ends well, the build counts as current."""
+    environment, start = build.start(_TRACER), time.monotonic()
+    try:
+        yield environment
+    except BaseException:
+        build.finish("", 0)
+        raise
+    build.finish(find_product(), time.monotonic() - start)
+
+
+@contextlib.contextmanager
+def caching_any_packed_build(source: str) -> Iterator[None]:
+    """Left alone, a packed file builds in torch's folder, where nothing is checked or evicted."""
+    if _PACKED_SIGNATURE not in source[:1000]:
+        yield
+        return
+    with cache_entry(source) as entry:
+        build = kettle_harness.CachedBuild(entry.folder / "manifest", b"")
+        with contextlib.ExitStack() as stack:
+            environment = dict(os.environb)
+            if not build.is_current:
+                entry.clear()
+                environment = stack.enter_context(
+                    traced(build, lambda: next(entry.folder.glob("*/built.so"), ""))
+                )
+            environment[b"TORCH_EXTENSIONS_DIR"] = os.fsencode(entry.folder)
+            with _environment_set_to(environment):
+                yield
+        job.current.cold_build_seconds += build.seconds
+
+
+@contextlib.contextmanager
+def _environment_set_to(wanted: dict[bytes, bytes]) -> Iterator[None]:
+    """Afterwards puts back only what it changed."""
+    before = dict(os.environb)
+    changed = [name for name in {*before, *wanted} if before.get(name) != wanted.get(name)]
+
+    def adopt(values: dict[bytes, bytes]) -> None:
+        for name in changed:
+            os.environb.pop(name, None)
+            if name in values:
+                os.environb[name] = values[name]
+
+    adopt(wanted)
+    try:
+        yield
+    finally:
+        adopt(before)

@@ -1,0 +1,10 @@
+# Every build compiles the fuzzers, so that they stay whole. tools/fuzz links and runs them.
+foreach(parser case_line constants directives journal result)
+  add_library(fuzz_${parser}_object OBJECT ${parser}.cpp)
+  target_link_libraries(fuzz_${parser}_object PUBLIC kettle_contest kettle_report)
+  if(KETTLE_BUILD_FUZZERS)
+    add_executable(fuzz_${parser})
+    target_link_libraries(fuzz_${parser} PRIVATE fuzz_${parser}_object)
+    target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+  endif()
+endforeach()
