@@ -7,8 +7,8 @@ from kettle_testing import RIGHT, SMALL
 LOOK = """
 import json
 def look():
-    # Kettle's own, and what libraries leave there for themselves.
-    private = ("kettle", "_cython", "cython_runtime", "_remote_module", "_sysconfigdata")
+    # Kettle's own, and those that only the first library to need them brings.
+    private = ("kettle", "_cython", "cython_runtime", "_sysconfigdata")
     found = [*sys.path, torch.manual_seed.__code__.co_filename]
     for name, module in list(sys.modules.items()):
         parent, _, child = name.rpartition(".")

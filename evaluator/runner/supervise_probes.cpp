@@ -5,17 +5,23 @@
 namespace kettle {
 namespace {
 
+bool is_on_case(const Finding& finding, const std::string& line) {
+  return finding.case_line == line || std::ranges::count(finding.other_cases, line) > 0;
+}
+
+/// One fault can suggest another fix on each case, so only the same case can show a second cause.
 Findings merged_by_cause(std::vector<record::Found> found) {
   std::ranges::stable_sort(found, {}, &record::Found::bytes);
   Findings merged;
-  for (const auto& [finding, bytes] : found) {
-    const auto first = std::ranges::find_if(merged, [&shown = finding](const Finding& other) {
-      return have_same_cause(other, shown) && other.severity == shown.severity;
+  for (const record::Found& next : found) {
+    const Finding& finding = next.finding;
+    const auto first = std::ranges::find_if(merged, [&](const Finding& other) {
+      return other.code == finding.code && other.severity == finding.severity &&
+             (have_same_cause(other, finding) || !is_on_case(other, finding.case_line));
     });
     if (first == merged.end()) {
       merged.push_back(finding);
-    } else if (finding.case_line != first->case_line &&
-               std::ranges::count(first->other_cases, finding.case_line) == 0) {
+    } else if (!is_on_case(*first, finding.case_line)) {
       first->other_cases.push_back(finding.case_line);
     }
   }

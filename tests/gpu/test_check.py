@@ -91,7 +91,7 @@ class Time(KettleTest):
         # With a mixed seed, a sort's input is one value throughout.
         body = "return data[0][:1].expand_as(data[0])"
         file = self.write("k.py", f"def custom_kernel(data):\n    {body}\n")
-        case = ("--case", f"size: 20000000; seed: {1 << 31}")
+        case = ("--case", f"size: 60000000; seed: {1 << 31}")
         run = self.kettle("check", file, "--board=sort_v2", *case, "--secret-seed=1", *NO_SEEDS)
         self.assertIn("below-floor", run.severities, run.out)
 

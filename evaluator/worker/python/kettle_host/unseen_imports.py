@@ -61,12 +61,25 @@ def _imports_recorded() -> Iterator[None]:
     importing = [""]
     plain_import, find_and_load = builtins.__import__, _machinery._find_and_load
 
+    accounted_for = set(sys.modules)
+
+    def note_strays() -> None:
+        """A library may put modules there by hand. They go with the import that was under way."""
+        if importing[-1] in sys.modules:
+            accounted_for.add(importing[-1])
+        if len(accounted_for) != len(sys.modules):
+            _imports[importing[-1]].update(dict.fromkeys(sys.modules.keys() - accounted_for))
+            accounted_for.intersection_update(sys.modules)
+            accounted_for.update(sys.modules)
+
     def recording_find_and_load(name: str, *rest: object) -> object:
+        note_strays()
         _imports[importing[-1]][name] = None
         importing.append(name)
         try:
             return find_and_load(name, *rest)
         finally:
+            note_strays()
             importing.pop()
 
     # For a module that is loaded already, `import` does not reach the function above.
@@ -91,15 +104,9 @@ def _imports_recorded() -> Iterator[None]:
 
 
 def _hide(names: list[str]) -> None:
-    asked_for = {name for asked in _imports.values() for name in asked}
     modules = dict(sys.modules)
     for name in names:
         parent, _, child = name.rpartition(".")
-        if name not in asked_for or not getattr(modules[name], "__spec__", None):
-            # No import would find it: a library put it there, so it goes with its parent.
-            if parent not in names:
-                continue
-            _imports[parent][name] = None
         attributes = getattr(modules.get(parent), "__dict__", {})
         is_attribute = attributes.get(child) is modules[name]
         if is_attribute:
@@ -117,7 +124,7 @@ def _reveal(root: str) -> None:
             pending += [name.rpartition(".")[0], *_imports[name]]
     for name, hidden in revealed.items():
         parent, _, child = name.rpartition(".")
-        if hidden.was_attribute_of_parent:
+        if hidden.was_attribute_of_parent and parent in sys.modules:
             vars(sys.modules[parent])[child] = hidden.module
         if name in _side_effects:
             _side_effects[name]()
@@ -145,8 +152,9 @@ class _Finder(importlib.abc.MetaPathFinder):
             return None
         others = (finder for finder in sys.meta_path if finder is not self)
         spec = next(filter(None, (finder.find_spec(name, path) for finder in others)), None)
+        hidden_spec = getattr(_hidden[name].module, "__spec__", None)
         # The submission may have put a module of its own, with that name, first on the path.
-        if spec and spec.origin == getattr(_hidden[name].module.__spec__, "origin", None):
+        if spec and spec.origin == getattr(hidden_spec, "origin", ""):
             spec.loader = _Loader(spec.loader)  # type: ignore[assignment]
         return spec
 
