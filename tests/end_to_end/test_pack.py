@@ -42,7 +42,7 @@ class New(KettleTest):
             (["sort"], "did you mean 'sort_v2'"),
             (["sort_v2", "--lang=rust"], "rust"),
             (["sort_v2", "-o", "kernel.py"], "ends in .cu"),
-            (["sort_v2", "-o", "no/folder.cu"], "cannot create"),
+            (["sort_v2", "-o", "no/folder.cu"], "cannot write"),
         ]:
             self.assertIn(words, self.kettle("new", *arguments, expect=2, with_json=False).err)
         self.assertEqual(os.listdir(self.folder), [])
@@ -161,7 +161,7 @@ class Pack(KettleTest):
 
     def test_bad_usage_is_explained(self):
         self.assertIn("Python already", self.pack("", name="k.py", expect=2).err)
-        self.assertIn("must name a .py", self.pack("", "-o", "kernel.cpp", expect=2).err)
+        self.assertIn("must name a .py", self.pack("", "-o", "other.cpp", expect=2).err)
         self.assertIn("cannot write", self.pack("", "-o", "no/folder.py", expect=2).err)
         self.assertIn("names no board", self.pack("int x;", expect=2).err)
 
