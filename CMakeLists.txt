@@ -35,23 +35,9 @@ if(KETTLE_WARNINGS_AS_ERRORS)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 
-# Adds the static library kettle_<name>.
-function(kettle_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
-  add_library(kettle_${name} STATIC ${arg_SOURCES})
-  target_include_directories(kettle_${name} PUBLIC
-    ${PROJECT_SOURCE_DIR}/evaluator ${PROJECT_SOURCE_DIR}/evaluator/include)
-  target_link_libraries(kettle_${name} PUBLIC ${arg_USES})
-endfunction()
-
 set(KETTLE_LIBEXEC ${PROJECT_BINARY_DIR}/libexec/kettle)
-
-foreach(folder support process cache spec result compile pack upload runner review contest profile
-               report cli harness tasks diagnose worker)
-  add_subdirectory(evaluator/${folder})
-endforeach()
-add_custom_target(kettle_programs
-  DEPENDS kettle kettle-worker kettle_python kettle_python_files kettle_tracer)
+include(Folders)
+add_subdirectory(evaluator)
 include(Install)
 
 if(KETTLE_BUILD_TESTS)

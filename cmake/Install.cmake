@@ -41,7 +41,7 @@ endfunction()
 
 add_part(task_specs share/kettle/task_specs)
 add_part(submissions share/kettle/submissions)
-add_part(evaluator/pack/launcher share/kettle/launcher)
+add_part(evaluator/driver/pack/launcher share/kettle/launcher)
 add_part(evaluator/include share/kettle/include)
 add_part(evaluator/include include)
 add_part(docs/result.schema.json share/kettle/result.schema.json)
@@ -81,8 +81,8 @@ install(CODE [[
 ]] COMPONENT programs)
 
 # The licences of those and of the header-only ones, wherever they came as Debian's packages.
-foreach(package libbenchmark-dev libcli11-dev libfmt-dev libxxhash0 libyaml-cpp-dev
-                nlohmann-json3-dev)
+foreach(package libbenchmark-dev libboost-dev libcli11-dev libfmt-dev libxxhash0
+                libyaml-cpp-dev nlohmann-json3-dev)
   find_file(KETTLE_LICENCE_${package} share/doc/${package}/copyright
             PATHS ${CMAKE_PREFIX_PATH} /usr NO_DEFAULT_PATH)
   if(KETTLE_LICENCE_${package})

@@ -1,6 +1,6 @@
 """Prints torch's folder and version, Python's prefix and version, and torch's CUDA version.
 
-They form a CMake list, which the build reads, and so does runner/torch_package.cpp.
+They form a CMake list, which the build reads, and so does driver/machine/torch_package.cpp.
 Fails if there is no torch, or with --supported if it is not a release that Kettle is tested with.
 """
 

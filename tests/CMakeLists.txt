@@ -13,35 +13,31 @@ function(kettle_test_program name)
   target_compile_options(${name} PRIVATE -O0)  # Halves the time to compile them.
 endfunction()
 
-kettle_test_program(unit_tests
-  SOURCES cache/build_cache_test.cpp compile/source_test.cpp compile/tokens_test.cpp
-          contest/journal_test.cpp contest/parameters_test.cpp contest/ranking_test.cpp
-          diagnose/causes_test.cpp harness/loop_test.cpp process/child_test.cpp
-          profile/timeline_test.cpp report/format_test.cpp report/html_test.cpp result/ratio_test.cpp
-          result/record_test.cpp result/result_test.cpp review/judgement_test.cpp
-          runner/shortfall_test.cpp runner/supervise_test.cpp spec/case_test.cpp spec/catalog_test.cpp
-          spec/dialect_test.cpp spec/directives_test.cpp spec/job_test.cpp spec/task_spec_test.cpp
-          support/files_test.cpp support/text_test.cpp upload/rules_test.cpp
-  USES kettle_causes kettle_loop kettle_report kettle_profile GTest::gmock_main)
-gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 60)
+# The folders here mirror those of evaluator/. Only the worker's link LibTorch.
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *_test.cpp)
+set(worker_sources ${unit_sources})
+list(FILTER unit_sources EXCLUDE REGEX "/tests/(gpu|worker)/")
+list(FILTER worker_sources INCLUDE REGEX "/tests/worker/")
 
-kettle_test_program(print_schedule SOURCES harness/print_schedule.cpp USES kettle_loop)
+kettle_test_program(unit_tests SOURCES ${unit_sources} USES kettle_cli GTest::gmock_main)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 60 LABELS quick)
 
-kettle_test_program(tensor_tests
-  SOURCES harness/compare_test.cpp tasks/tasks_test.cpp
-  USES kettle_tasks GTest::gmock_main)
-add_test(NAME tensors COMMAND tensor_tests)
+kettle_test_program(worker_tests SOURCES ${worker_sources} USES kettle_hosts GTest::gmock_main)
+add_test(NAME worker COMMAND worker_tests)
+set_tests_properties(worker PROPERTIES LABELS quick)
+
+kettle_test_program(print_schedule SOURCES worker/harness/loop/print_schedule.cpp USES kettle_loop)
 
 kettle_test_program(gpu_tests
   SOURCES gpu/fused_compare_test.cpp gpu/quick_solving_test.cpp
-  USES kettle_tasks GTest::gtest)
+  USES kettle_built_in GTest::gtest)
 add_test(NAME gpu.tensors COMMAND gpu_tests)
 set_tests_properties(gpu.tensors PROPERTIES LABELS gpu SKIP_RETURN_CODE ${skipped})
 
 add_subdirectory(fuzz)
 
 # Stands in for the driver, so that choosing a GPU is tested where there is none.
-add_library(fake_driver SHARED runner/fake_driver.cpp)
+add_library(fake_driver SHARED driver/machine/fake_driver.cpp)
 set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 CXX_VISIBILITY_PRESET default
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/fake-driver)
 
@@ -54,5 +50,7 @@ foreach(script IN LISTS scripts)
     ENVIRONMENT "KETTLE_UNDER_TEST=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
   if(name MATCHES "^gpu")
     set_tests_properties(${name} PROPERTIES LABELS gpu)
+  elseif(name MATCHES "\\.(boundary|build_folder|commands|inputs|released)$")
+    set_tests_properties(${name} PROPERTIES LABELS quick)
   endif()
 endforeach()

@@ -27,6 +27,9 @@ for (int64_t i = 0; i < input.numel(); ++i) total += input.data<float>()[i];
 return output.view({});
 """
 
+# Its rows are the table of finding codes, so each finding that any test meets is held to that.
+MANUAL = (ROOT / "docs/findings.md").read_text()
+
 HAS_NVCC = bool(shutil.which("nvcc"))
 
 
@@ -148,6 +151,8 @@ class KettleTest(unittest.TestCase):
         if expect is not None:
             self.assertEqual(process.returncode, expect, f"\n{out}\n{err}")
         result = json.loads(report.read_text()) if report.exists() else {}
+        for finding in result.get("findings", []):
+            self.assertRegex(MANUAL, rf"\| `{finding['code']}` \| [a-z, ]*{finding['severity']}")
         return Run(process.returncode, out, err, result)
 
     def run_python(self, body=RIGHT, *arguments, header="", mode="test", **options):

@@ -18,7 +18,7 @@ PYTHON_PROGRAMS = [
     ["python"],
     ["tools/setup", "tools/linters.py", "cmake", ".ci"],
     ["tools/benchmarks"],
-    ["evaluator/pack/launcher/launcher.py"],
+    ["evaluator/driver/pack/launcher/launcher.py"],
     ["examples/softmax"],
     *([str(path)] for path in sorted(ROOT.glob("submissions/*/*.py"))),
 ]

@@ -10,8 +10,8 @@ namespace kettle {
 /// Learns which files a build depends on, by watching every program in it.
 class BuildTrace {
  public:
-  /// `tracer` is the library built from cache/tracer.cpp. The build's own temporary files go in
-  /// `build_folder`, so that a killed compiler litters nowhere else.
+  /// `tracer` is the library built from cache/tracer/tracer.cpp. The build's own temporary files go
+  /// in `build_folder`, so that a killed compiler litters nowhere else.
   BuildTrace(const fs::path& tracer, const fs::path& build_folder);
 
   /// What to run the build's programs in.

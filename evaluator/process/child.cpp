@@ -32,7 +32,7 @@ std::pair<Fd, Fd> output_pipe() {
 
 }  // namespace
 
-std::string Ending::describe() const {
+std::string ExitStatus::describe() const {
   if (code >= 0) return fmt::format("exited with code {}", code);
   const char* name = sigabbrev_np(-code);
   return fmt::format("was killed by SIG{} ({})", name ? name : "NAL", strsignal(-code));
@@ -85,15 +85,15 @@ std::optional<std::string> Child::read_line(const Deadline& deadline) {
   }
 }
 
-Ending Child::wait(const Deadline& deadline) {
+ExitStatus Child::wait(const Deadline& deadline) {
   while (read_line(deadline)) {
   }
   const std::optional<int> status = wait_status_;
   stop();
-  if (was_interrupted()) return {Ending::Kind::Interrupted, -SIGINT};
-  if (!status) return {Ending::Kind::TimedOut, -SIGKILL};
-  if (WIFSIGNALED(*status)) return {Ending::Kind::Signalled, -WTERMSIG(*status)};
-  return {Ending::Kind::Exited, WEXITSTATUS(*status)};
+  if (was_interrupted()) return {ExitStatus::Kind::Interrupted, -SIGINT};
+  if (!status) return {ExitStatus::Kind::TimedOut, -SIGKILL};
+  if (WIFSIGNALED(*status)) return {ExitStatus::Kind::Signalled, -WTERMSIG(*status)};
+  return {ExitStatus::Kind::Exited, WEXITSTATUS(*status)};
 }
 
 void Child::stop() {

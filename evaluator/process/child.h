@@ -17,7 +17,7 @@
 namespace kettle {
 
 /// How a child ended.
-struct Ending {
+struct ExitStatus {
   enum class Kind : std::uint8_t { Exited, Signalled, TimedOut, Interrupted };
 
   Kind kind = Kind::Exited;
@@ -55,7 +55,7 @@ class Child {
   std::optional<std::string> read_line(const Deadline& deadline);
 
   /// Waits for the child to end, and ends it at the deadline or on Ctrl-C.
-  Ending wait(const Deadline& deadline);
+  ExitStatus wait(const Deadline& deadline);
 
   /// Ends the child now, and waits until it has gone.
   void stop();

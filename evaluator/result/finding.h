@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "result/finding_codes.h"
 #include "support/lists.h"
 
 namespace kettle {
@@ -34,9 +35,8 @@ struct MismatchMap {
 };
 
 /// Something that Kettle noticed beyond what the board says. It never alters a verdict or a time.
-/// docs/findings.md lists the codes.
 struct Finding {
-  std::string code;
+  FindingCode code;
   Severity severity = Severity::Error;
   std::string message;
   std::string fix;
@@ -51,6 +51,8 @@ struct Finding {
   MismatchMap map;
 
   bool is_error() const { return severity == Severity::Error; }
+  /// Whether the upload would be turned away for it, rather than run.
+  bool is_refusal() const { return is_error() && code.kind().shown_by == ShownBy::Server; }
   bool operator==(const Finding&) const = default;
 };
 

@@ -20,7 +20,7 @@ struct SeedTally {
 };
 
 /// What a score on a GPU is judged against, in nanoseconds.
-struct Yardsticks {
+struct TimeBreakdown {
   /// Moving the case's bytes at the speed of a plain copy.
   double floor_ns = 0;
   /// The submission's time when all its work is queued before the clock starts. Zero for a
@@ -32,7 +32,7 @@ struct Yardsticks {
   /// Counting what is read and what is written.
   double copy_bytes_per_ns = 0;
 
-  bool operator==(const Yardsticks&) const = default;
+  bool operator==(const TimeBreakdown&) const = default;
 };
 
 }  // namespace kettle

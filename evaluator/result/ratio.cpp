@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
+
+#include <boost/math/distributions/students_t.hpp>
 
 #include "result/statistics.h"
 
@@ -13,8 +14,6 @@ namespace {
 constexpr double error_rate = 0.05;
 /// At each end.
 constexpr double trimmed_share = 0.1;
-/// Beyond this Student's t hardly changes, and stopping here only widens an interval.
-constexpr int most_degrees = 200;
 
 struct Estimate {
   double value = 0;
@@ -60,32 +59,19 @@ double process_squares(const Turns& turns) {
   return squares;
 }
 
-/// The mass between -t and t, where t = sqrt(degrees) tan(angle). For whole degrees of freedom that
-/// is a finite series in the angle's cosine.
-double student_mass(double angle, int degrees) {
-  const bool is_odd = degrees % 2 == 1;
-  double term = is_odd ? std::cos(angle) : 1;
-  double sum = 0;
-  for (int power = degrees % 2; power < degrees - 1; power += 2) {
-    sum += term;
-    term *= std::pow(std::cos(angle), 2) * (power + 1) / (power + 2);
-  }
-  return is_odd ? (angle + (std::sin(angle) * sum)) * 2 / std::numbers::pi : std::sin(angle) * sum;
-}
-
 }  // namespace
 
-const char* name_of(Standing standing) {
+const char* name_of(Speed speed) {
   constexpr std::array names = {"baseline", "faster", "slower", "same", "unclear", "failed"};
-  return names.at(static_cast<std::size_t>(standing));
+  return names.at(static_cast<std::size_t>(speed));
 }
 
-void Looks::advance() {
+void SequentialTest::advance() {
   ++number_;
   next_rounds_ += next_rounds_ / 2;
 }
 
-Ratio Looks::ratio(const Turns& variant, const Turns& baseline) const {
+Ratio SequentialTest::ratio(const Turns& variant, const Turns& baseline) const {
   // Drift that is common to a round cancels here.
   std::vector<double> differences = logs_by_round(variant);
   std::ranges::transform(differences, logs_by_round(baseline), differences.begin(), std::minus());
@@ -111,11 +97,11 @@ Ratio quotient(const Ratio& variant, const Ratio& other) {
   return {variant.value / other.value, variant.low / other.high, variant.high / other.low};
 }
 
-Standing judge(const Ratio& ratio, double threshold) {
+Speed judge(const Ratio& ratio, double threshold) {
   const double above = 1 + threshold;
-  if (ratio.low >= 1 / above && ratio.high <= above) return Standing::Same;
-  if (ratio.high < 1 && ratio.value < 1 / above) return Standing::Faster;
-  return ratio.low > 1 && ratio.value > above ? Standing::Slower : Standing::Unclear;
+  if (ratio.low >= 1 / above && ratio.high <= above) return Speed::Same;
+  if (ratio.high < 1 && ratio.value < 1 / above) return Speed::Faster;
+  return ratio.low > 1 && ratio.value > above ? Speed::Slower : Speed::Unclear;
 }
 
 double typical_time(const Turns& turns) {
@@ -136,14 +122,8 @@ Turns geometric_mean(std::span<const Turns> cases) {
 }
 
 double student_t(double tails, int degrees_of_freedom) {
-  const int degrees = std::min(degrees_of_freedom, most_degrees);
-  double low = 0;
-  double high = std::numbers::pi / 2;
-  for (int step = 0; step < 40; ++step) {
-    const double middle = (low + high) / 2;
-    (student_mass(middle, degrees) < 1 - tails ? low : high) = middle;
-  }
-  return std::sqrt(degrees) * std::tan(high);
+  const boost::math::students_t distribution(degrees_of_freedom);
+  return quantile(complement(distribution, tails / 2));
 }
 
 }  // namespace kettle

@@ -22,17 +22,17 @@ struct Ratio {
   bool is_limited_by_processes = false;
 };
 
-enum class Standing : std::uint8_t { Baseline, Faster, Slower, Same, Unclear, Failed };
+enum class Speed : std::uint8_t { Baseline, Faster, Slower, Same, Unclear, Failed };
 
-const char* name_of(Standing standing);
+const char* name_of(Speed speed);
 
 /// When to look at the rounds so far. Each look spends a share of the error rate, so that the
 /// intervals hold for all looks and variants at once, wherever the sampling stops.
-class Looks {
+class SequentialTest {
  public:
   static constexpr std::size_t least_rounds = 3;
 
-  explicit Looks(std::size_t comparisons) : comparisons_(comparisons) {}
+  explicit SequentialTest(std::size_t comparisons) : comparisons_(comparisons) {}
 
   bool is_due(std::size_t rounds) const { return rounds >= next_rounds_; }
   void advance();
@@ -51,7 +51,7 @@ Ratio quotient(const Ratio& variant, const Ratio& other);
 
 /// `Same` if the whole interval is within `threshold` of 1. `Faster` or `Slower` if it excludes 1
 /// and the ratio itself is beyond the threshold.
-Standing judge(const Ratio& ratio, double threshold);
+Speed judge(const Ratio& ratio, double threshold);
 
 /// A variant's typical time, which a few disturbed rounds do not move.
 double typical_time(const Turns& turns);

@@ -9,14 +9,14 @@
 #include <utility>
 #include <vector>
 
-#include "result/contest.h"
+#include "boards/phase.h"
 #include "result/finding.h"
 #include "result/outcome.h"
 #include "result/profile.h"
 #include "result/seed_risk.h"
 #include "result/statistics.h"
+#include "result/tuning.h"
 #include "result/verdict.h"
-#include "spec/phase.h"
 #include "support/error.h"
 #include "support/file_digests.h"
 
@@ -111,7 +111,7 @@ struct Result {
   // Only some commands have these.
   std::vector<PhaseResult> secret_phases;
   std::optional<SeedRisk> seeds;
-  std::optional<Yardsticks> yardsticks;
+  std::optional<TimeBreakdown> breakdown;
   std::optional<Comparison> comparison;
   std::optional<Sweep> sweep;
   std::optional<Profile> profile;

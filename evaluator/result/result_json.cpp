@@ -2,7 +2,7 @@
 
 #include <fmt/chrono.h>
 
-#include "result/contest_json.h"
+#include "result/tuning_json.h"
 
 namespace kettle {
 namespace {
@@ -64,7 +64,7 @@ Json runs_json(const std::vector<PhaseResult>& phases) {
 }
 
 Json finding_json(const Finding& finding) {
-  Json json = {{"code", finding.code},
+  Json json = {{"code", finding.code.name()},
                {"severity", name_of(finding.severity)},
                {"message", finding.message},
                {"fix", finding.fix}};
@@ -99,13 +99,13 @@ Json seeds_json(const SeedRisk& risk) {
           {"replay", risk.replay},     {"cases", cases}};
 }
 
-Json yardsticks_json(const Yardsticks& yardsticks) {
+Json breakdown_json(const TimeBreakdown& breakdown) {
   const auto seconds = [](double ns) { return ns > 0 ? Json(ns / 1e9) : Json(); };
-  return {{"floor_s", seconds(yardsticks.floor_ns)},
-          {"queued_s", seconds(yardsticks.queued_ns)},
-          {"launch_s", seconds(yardsticks.launch_ns)},
-          {"flush_s", seconds(yardsticks.flush_ns)},
-          {"copy_bytes_per_s", yardsticks.copy_bytes_per_ns * 1e9}};
+  return {{"floor_s", seconds(breakdown.floor_ns)},
+          {"queued_s", seconds(breakdown.queued_ns)},
+          {"launch_s", seconds(breakdown.launch_ns)},
+          {"flush_s", seconds(breakdown.flush_ns)},
+          {"copy_bytes_per_s", breakdown.copy_bytes_per_ns * 1e9}};
 }
 
 Json system_json(const System& system) {
@@ -145,7 +145,7 @@ std::string result_json(const Result& result) {
     json["secret_runs"] = runs_json(result.secret_phases);
     json["seeds"] = result.seeds ? seeds_json(*result.seeds) : Json();
   }
-  json["yardsticks"] = result.yardsticks ? yardsticks_json(*result.yardsticks) : Json();
+  json["yardsticks"] = result.breakdown ? breakdown_json(*result.breakdown) : Json();
   if (result.comparison) add_json(json, *result.comparison);
   if (result.sweep) add_json(json, *result.sweep);
   if (result.profile) add_json(json, *result.profile);

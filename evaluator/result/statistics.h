@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "spec/phase.h"
+#include "boards/phase.h"
 
 namespace kettle {
 

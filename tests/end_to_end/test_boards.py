@@ -3,7 +3,7 @@
 import unittest
 
 from kettle_testing import BUILD, FAKE_DRIVER, ROOT, KettleTest, python_kernel, torch_has_cuda
-from own_tasks import HIDDEN_FAULTS, REFERENCE, RIGHT, SECOND, SOFTMAX, OwnTasks
+from python_tasks import HIDDEN_FAULTS, REFERENCE, RIGHT, SECOND, SOFTMAX, PythonTasks
 
 ONE_CASE = ("--case", "n: 300; seed: 1")
 PRINTING = """
@@ -25,7 +25,7 @@ def check_implementation(data, output):
 )
 
 
-class Boards(OwnTasks, KettleTest):
+class Boards(PythonTasks, KettleTest):
     def test_the_example_runs_in_python_and_natively(self):
         self.assertIn("with the task's own reference", self.kettle("boards", "--task", SOFTMAX).out)
         for name in ("submission.py", "submission.cpp"):
@@ -37,26 +37,28 @@ class Boards(OwnTasks, KettleTest):
         for dialect in sorted(names - {"pmpp1", "mla", "dist", "xent"}):
             with self.subTest(dialect):
                 self.write_task(dialect)
-                self.run_own(RIGHT, *ONE_CASE, "--seeds", "0", mode="check")
-                self.run_own(f"return x, {SECOND}", "--no-explain", mode="benchmark", expect=112)
+                self.run_on_task(RIGHT, *ONE_CASE, "--seeds", "0", mode="check")
+                self.run_on_task(
+                    f"return x, {SECOND}", "--no-explain", mode="benchmark", expect=112
+                )
 
     def test_hidden_faults_are_found(self):
         self.write_task("qr")
         options = (*ONE_CASE, "--seeds", "0")
-        run = self.run_own(
+        run = self.run_on_task(
             HIDDEN_FAULTS["reads-uninitialised-output"], *options, mode="check", expect=None
         )
         self.assertEqual(run.errors, ["reads-uninitialised-output"])
         self.write_task()
-        run = self.run_own(HIDDEN_FAULTS["input-modified"], *options, mode="check")
+        run = self.run_on_task(HIDDEN_FAULTS["input-modified"], *options, mode="check")
         self.assertEqual(run.severities, {"input-modified": "warning"})
-        run = self.run_own(HIDDEN_FAULTS["stale-result"], *options, mode="check", expect=None)
+        run = self.run_on_task(HIDDEN_FAULTS["stale-result"], *options, mode="check", expect=None)
         self.assertEqual(run.errors, ["stale-result"])
 
     def test_seeds_that_fail_are_counted(self):
         self.write_task("nv15")
         body = f"return x * 2.5 + 3 + (x[0] > 0.999), {SECOND}"
-        run = self.run_own(body, *ONE_CASE, "--seeds", "4000", mode="check", expect=5)
+        run = self.run_on_task(body, *ONE_CASE, "--seeds", "4000", mode="check", expect=5)
         self.assertEqual(run.errors, ["seed-failure"])
         self.assertEqual(run.result["seeds"]["cases"][0]["draws_per_upload"], 15)
 
@@ -80,23 +82,23 @@ class Boards(OwnTasks, KettleTest):
 
     def test_the_oldest_script_ranks_the_last_line_and_reports_in_its_own_way(self):
         self.write_task("pmpp1", TEXT_CHECKER)
-        flat = self.run_own(mode="leaderboard").flat("leaderboard")
+        flat = self.run_on_task(mode="leaderboard").flat("leaderboard")
         self.assertEqual(
             (flat["benchmark-count"], flat["benchmark.0.spec"]), ("1", "n: 3000; seed: 4")
         )
         self.assertNotIn("benchmark.0.best", flat)
-        run = self.run_own("return None", "--ranked-only", mode="leaderboard", expect=112)
+        run = self.run_on_task("return None", "--ranked-only", mode="leaderboard", expect=112)
         self.assertEqual(
             run.flat("leaderboard"),
             {"test-count": "1", "test.0.status": "fail", "test.0.error": "expected a tuple"},
         )
         self.assertEqual(run.phase("leaderboard")["exit_code"], 0)
         # Its checker gets the very inputs that the kernel had.
-        self.run_own(f"x.zero_()\nreturn x + 3, {SECOND}")
+        self.run_on_task(f"x.zero_()\nreturn x + 3, {SECOND}")
 
     def test_a_text_checker_breaks_only_the_recheck_of_a_script_that_takes_either(self):
         self.write_task("amd25", TEXT_CHECKER)
-        run = self.run_own(RIGHT, "--no-explain", mode="leaderboard", expect=1)
+        run = self.run_on_task(RIGHT, "--no-explain", mode="leaderboard", expect=1)
         self.assertTrue(run.phase("benchmark")["passed"])
         self.assertIn("not enough values to unpack", run.result["error"])
 
@@ -113,16 +115,16 @@ class Boards(OwnTasks, KettleTest):
     def test_a_caught_error_fails_the_case_and_any_other_ends_the_run(self):
         self.write_task("nv1")
         header, body = "class OpError(Exception): pass", "raise OpError('no such op')"
-        run = self.run_own(body, "--no-explain", header=header, expect=112)
+        run = self.run_on_task(body, "--no-explain", header=header, expect=112)
         self.assertEqual(run.flat()["test.1.error"], "no such op")
-        run = self.run_own(body, "--no-explain", mode="benchmark", header=header, expect=112)
+        run = self.run_on_task(body, "--no-explain", mode="benchmark", header=header, expect=112)
         self.assertEqual(run.flat("benchmark")["benchmark.0.error"], "Encountered no such op")
-        self.assertIn("kernel.py:7: KeyError", self.run_own("{}[1]", expect=1).result["error"])
+        self.assertIn("kernel.py:7: KeyError", self.run_on_task("{}[1]", expect=1).result["error"])
 
     def test_a_batch_needs_an_output_for_each_call(self):
         self.write_task("qr")
         body = f"kept = seen.setdefault(len(x), out)\nreturn kept.copy_(x * 2.5 + 3), {SECOND}"
-        run = self.run_own(body, *ONE_CASE, mode="benchmark", expect=112)
+        run = self.run_on_task(body, *ONE_CASE, mode="benchmark", expect=112)
         self.assertIn("an output of its own", run.finding("unexplained")["fix"])
 
     def test_sweep_finds_the_constant_that_is_right(self):
@@ -153,7 +155,7 @@ class Boards(OwnTasks, KettleTest):
         ]:
             with self.subTest(need):
                 self.write_task(reference=starts + REFERENCE + added)
-                self.assertIn(need, self.run_own(expect=4).result["error"])
+                self.assertIn(need, self.run_on_task(expect=4).result["error"])
                 self.assertIn(f"needs     {need}", self.kettle("boards", "--task", "task").out)
                 self.assertFalse((self.folder / "ran").exists())
 
@@ -180,7 +182,7 @@ class Boards(OwnTasks, KettleTest):
         def chosen():
             """The run itself fails, since the fake driver runs nothing."""
             options = {"mode": "benchmark", "env": FAKE_DRIVER, "expect": None}
-            result = self.run_own(RIGHT, "--small-flush", "--cold", **options).result
+            result = self.run_on_task(RIGHT, "--small-flush", "--cold", **options).result
             return result["engine"], result["small_flush"]
 
         self.write_task("nv1")
@@ -197,11 +199,11 @@ class Boards(OwnTasks, KettleTest):
             with self.subTest(fault):
                 self.write_task(reference=reference)
                 self.assertIn(fault, self.kettle("boards", "--task", "task", expect=113).err)
-                self.run_own(expect=113)
+                self.run_on_task(expect=113)
         self.write_task("pmpp3")
         self.assertIn("did you mean 'pmpp", self.kettle("boards", "--task", "task", expect=113).err)
         self.write_task(reference=REFERENCE.replace("x = torch.rand(n", "x = torch.rand(-n"))
-        self.assertIn("reference.py:7: RuntimeError", self.run_own(expect=1).result["error"])
+        self.assertIn("reference.py:7: RuntimeError", self.run_on_task(expect=1).result["error"])
 
     def test_a_checkouts_changed_board_wins(self):
         self.write_task()

@@ -1,7 +1,7 @@
 # Every build compiles the fuzzers, so that they stay whole. tools/fuzz links and runs them.
 foreach(parser case_line constants directives journal result)
   add_library(fuzz_${parser}_object OBJECT ${parser}.cpp)
-  target_link_libraries(fuzz_${parser}_object PUBLIC kettle_contest kettle_report)
+  target_link_libraries(fuzz_${parser}_object PUBLIC kettle_report kettle_tune kettle_upload)
   if(KETTLE_BUILD_FUZZERS)
     add_executable(fuzz_${parser})
     target_link_libraries(fuzz_${parser} PRIVATE fuzz_${parser}_object)

@@ -1,5 +1,5 @@
+#include "boards/case.h"
 #include "fuzzer.h"
-#include "spec/case.h"
 
 namespace kettle {
 

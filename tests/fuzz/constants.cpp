@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "contest/parameters.h"
+#include "driver/tune/parameters.h"
 #include "fuzzer.h"
 #include "support/text.h"
 

@@ -1,7 +1,7 @@
-#include "compile/source.h"
+#include "driver/build/source.h"
+#include "driver/check/upload/rules.h"
 #include "fuzzer.h"
 #include "support/text.h"
-#include "upload/rules.h"
 
 namespace kettle {
 

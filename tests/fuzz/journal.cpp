@@ -1,9 +1,9 @@
 #include <sys/mman.h>
 
-#include "contest/screening.h"
+#include "driver/report/html.h"
+#include "driver/report/tuning_text.h"
+#include "driver/tune/screening.h"
 #include "fuzzer.h"
-#include "report/contest_text.h"
-#include "report/html.h"
 #include "result/result_json.h"
 #include "support/fd.h"
 
@@ -19,7 +19,7 @@ void fuzz(std::string_view input) {
   Result result;
   result.sweep = {.points = rank_points(grid, journal)};
   require(result.sweep->points.size() == grid.size());
-  contest_text(result, Console(stdout));
+  tuning_text(result, Console(stdout));
   html_section(result_json(result));
 }
 

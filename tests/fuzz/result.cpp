@@ -1,5 +1,5 @@
+#include "driver/report/html.h"
 #include "fuzzer.h"
-#include "report/html.h"
 
 namespace kettle {
 

@@ -1,8 +1,8 @@
 #include <ATen/DeviceAccelerator.h>
 #include <gtest/gtest.h>
 
-#include "harness/count_mismatches.h"
-#include "harness/edge_values.h"
+#include "worker/harness/count_mismatches.h"
+#include "worker/harness/edge_values.h"
 
 namespace kettle {
 namespace {

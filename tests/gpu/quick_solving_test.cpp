@@ -1,12 +1,12 @@
 #include <gtest/gtest.h>
 
-#include "tasks/tasks.h"
+#include "worker/tasks/built_in/references.h"
 
 namespace kettle {
 namespace {
 
 TEST(SolveQuickly, GivesTheBoardsInputsBitForBit) {
-  const Task& task = find_task("vectorsum");
+  const Reference& task = find_reference("vectorsum");
   const at::Device gpu(at::kCUDA, 0);
   for (const std::int64_t size : {1, 1023, 4096, 1'000'003, 52'428'800}) {
     for (const std::int64_t seed : {std::int64_t{1}, mix_seed(12345, 123'456'789)}) {

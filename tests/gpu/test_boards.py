@@ -1,15 +1,15 @@
 from kettle_testing import KettleTest, main_on_gpu
-from own_tasks import RIGHT, SECOND, SOFTMAX, OwnTasks
+from python_tasks import RIGHT, SECOND, SOFTMAX, PythonTasks
 
 ONE_CASE = ("--case", "n: 300; seed: 1")
 
 
-class Boards(OwnTasks, KettleTest):
+class Boards(PythonTasks, KettleTest):
     uses_gpu = True
 
     def test_a_call_that_cannot_be_captured_is_a_plain_failure(self):
         self.write_task("helion")
-        run = self.run_own("x.sum().item()\n" + RIGHT, *ONE_CASE, expect=112)
+        run = self.run_on_task("x.sum().item()\n" + RIGHT, *ONE_CASE, expect=112)
         self.assertRegex(run.flat()["test.0.error"], "^Failed to capture kernel in CUDA graph: ")
 
     def test_a_graph_has_only_what_is_launched_on_the_calls_queue(self):
@@ -24,7 +24,7 @@ class Boards(OwnTasks, KettleTest):
     def test_a_small_flush_is_labelled(self):
         self.write_task("nv1")
         self.add_eval_script()
-        run = self.run_own(RIGHT, "--small-flush", "--ranked-only", mode="leaderboard")
+        run = self.run_on_task(RIGHT, "--small-flush", "--ranked-only", mode="leaderboard")
         self.assertEqual((run.result["small_flush"], run.result["is_board_score"]), (True, False))
         self.assertIn("timed with a small flush", run.out)
 
@@ -33,7 +33,7 @@ class Boards(OwnTasks, KettleTest):
         body = "with torch.cuda.stream(side): out = x * 2.5 + 3\nside.synchronize()\n"
         body += f"return out, {SECOND}"
         header = "side = torch.cuda.Stream()"
-        run = self.run_own(body, "--seeds", "0", mode="check", header=header, expect=None)
+        run = self.run_on_task(body, "--seeds", "0", mode="check", header=header, expect=None)
         self.assertIn("unjoined-work", run.errors)
 
     def test_profile_shows_the_submissions_kernels_alone(self):

@@ -49,7 +49,7 @@ TEST(Child, ATimeoutEndsEvenDescendantsThatLeftTheSession) {
   });
   const pid_t daemon = std::stoi(child->read_line(Deadline(long_enough)).value_or(""));
   ASSERT_EQ(kill(daemon, 0), 0);
-  EXPECT_EQ(child->wait(Deadline(0.01)).kind, Ending::Kind::TimedOut);
+  EXPECT_EQ(child->wait(Deadline(0.01)).kind, ExitStatus::Kind::TimedOut);
   EXPECT_EQ(kill(daemon, 0), -1);
 }
 

@@ -43,7 +43,7 @@ void add_round(std::vector<Turns>& files, const std::vector<Turns>& means, doubl
   }
 }
 
-/// Looks as often as `compare` does, and stops at the first decision for each variant.
+/// SequentialTest as often as `compare` does, and stops at the first decision for each variant.
 void simulate(const World& world, std::mt19937& random, Tally& tally) {
   std::normal_distribution<double> bias(0, world.process_spread);
   std::vector<Turns> means(1 + world.variants, Turns(3));
@@ -52,24 +52,24 @@ void simulate(const World& world, std::mt19937& random, Tally& tally) {
       process = {(&file == means.data() ? 1 : world.ratio) * std::exp(bias(random))};
   }
   std::vector<Turns> files(means.size(), Turns(3));
-  std::vector<Standing> standings(world.variants, Standing::Unclear);
-  Looks looks(world.variants);
+  std::vector<Speed> standings(world.variants, Speed::Unclear);
+  SequentialTest test(world.variants);
   bool has_missed = false;
   double drift = 0;
   for (std::size_t rounds = 1; rounds <= most_rounds; ++rounds) {
     add_round(files, means, world.noise, drift, random);
-    if (!looks.is_due(rounds)) continue;
+    if (!test.is_due(rounds)) continue;
     for (std::size_t i = 0; i < world.variants; ++i) {
-      const Ratio ratio = looks.ratio(files[i + 1], files[0]);
+      const Ratio ratio = test.ratio(files[i + 1], files[0]);
       has_missed |= ratio.low > world.ratio || ratio.high < world.ratio;
-      if (standings[i] == Standing::Unclear) standings[i] = judge(ratio, world.threshold);
+      if (standings[i] == Speed::Unclear) standings[i] = judge(ratio, world.threshold);
     }
-    looks.advance();
+    test.advance();
   }
-  const auto any = [&](Standing standing) { return std::ranges::count(standings, standing) > 0; };
-  tally.called_different += static_cast<int>(any(Standing::Faster) || any(Standing::Slower));
-  tally.called_slower += static_cast<int>(any(Standing::Slower));
-  tally.called_same += static_cast<int>(any(Standing::Same));
+  const auto any = [&](Speed speed) { return std::ranges::count(standings, speed) > 0; };
+  tally.called_different += static_cast<int>(any(Speed::Faster) || any(Speed::Slower));
+  tally.called_slower += static_cast<int>(any(Speed::Slower));
+  tally.called_same += static_cast<int>(any(Speed::Same));
   tally.missed_by_an_interval += static_cast<int>(has_missed);
 }
 
@@ -110,10 +110,10 @@ TEST(Ratio, AQuotientCarriesTheDoubtOfBoth) {
 }
 
 TEST(Ratio, ASureButTinyDifferenceIsTheSame) {
-  EXPECT_EQ(judge({1.002, 1.001, 1.003}, 0.005), Standing::Same);
-  EXPECT_EQ(judge({1.004, 1.001, 1.007}, 0.005), Standing::Unclear);
-  EXPECT_EQ(judge({0.99, 0.97, 1.01}, 0.005), Standing::Unclear);
-  EXPECT_EQ(judge({0.99, 0.985, 0.999}, 0.005), Standing::Faster);
+  EXPECT_EQ(judge({1.002, 1.001, 1.003}, 0.005), Speed::Same);
+  EXPECT_EQ(judge({1.004, 1.001, 1.007}, 0.005), Speed::Unclear);
+  EXPECT_EQ(judge({0.99, 0.97, 1.01}, 0.005), Speed::Unclear);
+  EXPECT_EQ(judge({0.99, 0.985, 0.999}, 0.005), Speed::Faster);
 }
 
 }  // namespace

@@ -8,9 +8,9 @@ endfunction()
 
 kettle_benchmark_program(kettle-benchmarks
   SOURCES harness_benchmarks.cpp journal_benchmarks.cpp spec_benchmarks.cpp
-  USES kettle_contest kettle_tasks)
+  USES kettle_built_in kettle_tune)
 kettle_benchmark_program(kettle-kernel-benchmarks
-  SOURCES kernel_benchmarks.cpp USES kettle_runner kettle_tasks)
+  SOURCES kernel_benchmarks.cpp USES kettle_built_in kettle_plan)
 
 # Only that each one runs. Their figures are in docs/performance.md and docs/submissions.md.
 add_test(NAME benchmarks COMMAND kettle-benchmarks --benchmark_min_time=0.001)

@@ -4,9 +4,9 @@
 #include <ATen/DeviceAccelerator.h>
 #include <benchmark/benchmark.h>
 
-#include "harness/torch_timer.h"
-#include "spec/catalog.h"
-#include "tasks/tasks.h"
+#include "boards/catalog.h"
+#include "worker/harness/torch_timer.h"
+#include "worker/tasks/built_in/references.h"
 
 namespace kettle {
 namespace {
@@ -58,7 +58,7 @@ void with_aten(const at::Tensor& received, const at::Tensor& expected) {
 }
 
 void generate(benchmark::State& state, const TaskSpec& spec) {
-  const Task& task = find_task(spec.built_in.value_or(BuiltIn()).reference);
+  const Reference& task = find_reference(spec.built_in.value_or(BuiltIn()).reference);
   const CaseLine& line = device().is_cuda() ? spec.benchmarks.back() : spec.tests.front();
   const Values values = task.validate(parse_case(line.text));
   measure(state, [&] { task.generate(values, device()); });

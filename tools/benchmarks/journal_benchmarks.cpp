@@ -1,6 +1,6 @@
 #include <benchmark/benchmark.h>
 
-#include "contest/journal.h"
+#include "driver/tune/journal.h"
 #include "support/temporary_folder.h"
 #include "support/text.h"
 

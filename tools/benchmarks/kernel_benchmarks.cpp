@@ -8,14 +8,14 @@
 #include <ATen/Context.h>
 #include <benchmark/benchmark.h>
 
-#include "compile/build.h"
-#include "compile/toolchain.h"
-#include "harness/native_submission.h"
-#include "harness/torch_timer.h"
-#include "runner/gpus.h"
-#include "runner/installation.h"
-#include "spec/catalog.h"
-#include "tasks/tasks.h"
+#include "boards/catalog.h"
+#include "driver/build/build.h"
+#include "driver/build/toolchain.h"
+#include "driver/machine/gpus.h"
+#include "driver/machine/installation.h"
+#include "worker/harness/native_submission.h"
+#include "worker/harness/torch_timer.h"
+#include "worker/tasks/built_in/references.h"
 
 namespace kettle {
 namespace {
@@ -71,7 +71,7 @@ class Bench {
   void add(const Entry& entry) {
     const Board board = catalog_.find(entry.board);
     if (!board.dialect || !board.spec.built_in) throw std::logic_error("the board is not built in");
-    const Task& task = find_task(board.spec.built_in->reference);
+    const Reference& task = find_reference(board.spec.built_in->reference);
     const std::string line =
         entry.case_line.empty() ? board.spec.benchmarks.back().text : entry.case_line;
     Submission* submission = entry.file.empty() ? nullptr : &prepare(entry.file);
@@ -107,7 +107,7 @@ class Bench {
     return *submissions_.emplace_back(make_native_submission(library, device_));
   }
 
-  const Inputs& inputs_of(const Task& task, const std::string& line) {
+  const Inputs& inputs_of(const Reference& task, const std::string& line) {
     Inputs& inputs = inputs_[{&task, line}];
     if (inputs.empty()) inputs = task.generate(task.validate(parse_case(line)), device_);
     return inputs;
@@ -126,14 +126,14 @@ class Bench {
   }
 
   /// Outside torch's deterministic mode, which would add the time to fill each new tensor.
-  void time_reference(benchmark::State& state, const Task& task, const Inputs& inputs,
+  void time_reference(benchmark::State& state, const Reference& task, const Inputs& inputs,
                       std::int64_t flush_bytes) {
     const ReferenceSettings settings;
     at::globalContext().setDeterministicAlgorithms(false, /*warn_only=*/false);
     time(state, flush_bytes, [&] { task.reference(inputs); });
   }
 
-  static void check(benchmark::State& state, const Task& task, Inputs inputs,
+  static void check(benchmark::State& state, const Reference& task, Inputs inputs,
                     Submission& submission) {
     inputs.back().fill_(-1);
     submission.call();
@@ -148,7 +148,7 @@ class Bench {
   std::unique_ptr<Timer> timer_ = make_timer(device_);
   std::list<Build> builds_;
   std::vector<std::unique_ptr<Submission>> submissions_;
-  std::map<std::pair<const Task*, std::string>, Inputs> inputs_;
+  std::map<std::pair<const Reference*, std::string>, Inputs> inputs_;
 };
 
 int run(int argc, char** argv) {

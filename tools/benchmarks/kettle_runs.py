@@ -51,10 +51,13 @@ class Kettle:
         own = {
             "KETTLE_RUNTIME_DIR": self.scratch / "run",
             "KETTLE_CACHE_DIR": self.scratch / "cache",
+            # Some machines keep no bytecode, which triples the official harness's times.
+            "PYTHONPYCACHEPREFIX": os.environ.get("PYTHONPYCACHEPREFIX") or self.scratch / "pyc",
         }
         if self.own_folder:
             own |= {"KETTLE_RUNTIME_DIR": self.own_folder, "KETTLE_LOCK_DIR": self.own_folder}
-        inherited = {k: v for k, v in os.environ.items() if k != "KETTLE_PROBLEMS"}
+        dropped = ("KETTLE_PROBLEMS", "PYTHONDONTWRITEBYTECODE")
+        inherited = {k: v for k, v in os.environ.items() if k not in dropped}
         return inherited | {name: str(path) for name, path in own.items()}
 
     def command(self, *arguments: str | Path, **variables: str) -> tuple[str, float]:

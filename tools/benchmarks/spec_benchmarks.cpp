@@ -1,6 +1,6 @@
 #include <benchmark/benchmark.h>
 
-#include "spec/catalog.h"
+#include "boards/catalog.h"
 
 namespace kettle {
 namespace {

@@ -63,10 +63,10 @@ class Bench:
         return times
 
 
-def report(work: str, official: float, times: list[float], goal: int) -> None:
+def report(work: str, official: float, times: list[float]) -> None:
     median = statistics.median(times)
     spread = f"{median:.2f} ({min(times):.2f} to {max(times):.2f})"
-    print_row([work, f"{official:.1f}", spread, f"{official / median:.0f}×", f"{goal}×"])
+    print_row([work, f"{official:.1f}", spread, f"{official / median:.1f}×"])
 
 
 def time_against_triton(bench: Bench, submissions: Path, native: Editor) -> None:
@@ -76,21 +76,23 @@ def time_against_triton(bench: Bench, submissions: Path, native: Editor) -> None
         "start = pid * BLOCK",
         "start = pid * BLOCK + 0 * {serial}",
     )
+    for way in (OFFICIAL, COLD):  # Fills the bytecode cache for both sides.
+        bench.once(way, "test", triton.save())
     official = bench.once(OFFICIAL, "test", triton.save())
-    report("Triton, edited, `test --cold`", official, bench.repeated(COLD, "test", triton.save), 2)
+    report("Triton, edited, `test --cold`", official, bench.repeated(COLD, "test", triton.save))
     built = native.save()
     bench.once(COLD, "test", built)
-    report("`.cu`, built, `test --cold`", official, bench.repeated(COLD, "test", lambda: built), 10)
+    report("`.cu`, built, `test --cold`", official, bench.repeated(COLD, "test", lambda: built))
 
     bench.once(WARM, "test", triton.save())
-    report("Triton, edited, `test`", official, bench.repeated(WARM, "test", triton.save), 40)
+    report("Triton, edited, `test`", official, bench.repeated(WARM, "test", triton.save))
     time.sleep(PAUSE_SECONDS)
     times = [bench.once(WARM, "test", triton.save()) for _ in range(10)]
-    report("Triton, edited, `test` ten times with no pause", official, times, 10)
+    report("Triton, edited, `test` ten times with no pause", official, times)
 
     official = bench.once(OFFICIAL, "leaderboard", triton.save())
     times = bench.repeated(WARM, "leaderboard", triton.save)
-    report("Triton, edited, `leaderboard`", official, times, 25)
+    report("Triton, edited, `leaderboard`", official, times)
 
 
 def time_against_load_inline(bench: Bench, submissions: Path, native: Editor) -> None:
@@ -103,12 +105,12 @@ def time_against_load_inline(bench: Bench, submissions: Path, native: Editor) ->
     ).save()
     official = bench.once(OFFICIAL, "test", inline)
     bench.once(WARM, "test", native.save())
-    report("`.cu`, edited, `test`", official, bench.repeated(WARM, "test", native.save), 30)
+    report("`.cu`, edited, `test`", official, bench.repeated(WARM, "test", native.save))
 
     official = bench.once(OFFICIAL, "leaderboard", inline)
     bench.once(WARM, "test", inline)
     times = bench.repeated(WARM, "leaderboard", lambda: inline)
-    report("`load_inline`, unchanged, `leaderboard`", official, times, 20)
+    report("`load_inline`, unchanged, `leaderboard`", official, times)
 
 
 BASELINES = {"triton": time_against_triton, "load_inline": time_against_load_inline}
@@ -126,7 +128,7 @@ def main() -> None:
 
         starter = ROOT / "submissions/vectorsum_v2/starter.cu"
         native = Editor(starter, kettle.scratch, "double sum = 0;", "double sum = 0 * {serial};")
-        print_header("Work", "Official, s", "Kettle, s", "Faster by", "Goal")
+        print_header("Work", "Official, s", "Kettle, s", "Faster by")
         for name in [options.only] if options.only else BASELINES:
             BASELINES[name](Bench(kettle, options.repeats), options.submissions, native)
 

@@ -16,6 +16,7 @@ from steps import setting_up
 # Header to Debian package.
 LIBRARIES = {
     "benchmark/benchmark.h": "libbenchmark-dev",
+    "boost/math/distributions/students_t.hpp": "libboost-dev",
     "CLI/CLI.hpp": "libcli11-dev",
     "fmt/core.h": "libfmt-dev",
     "nlohmann/json.hpp": "nlohmann-json3-dev",

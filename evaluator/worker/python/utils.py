@@ -54,7 +54,7 @@ def make_match_reference(
 
 
 class DeterministicContext:
-    """As `ReferenceSettings` in harness/task.h."""
+    """As `ReferenceSettings` in worker/tasks/built_in/reference.h."""
 
     def __enter__(self) -> "DeterministicContext":
         cudnn = torch.backends.cudnn

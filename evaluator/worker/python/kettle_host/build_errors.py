@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import kettle_harness
 from kettle_host import job
 
 _MAX_ERRORS = 10
@@ -27,28 +28,11 @@ def located_in_submission(build_folder: Path) -> Iterator[None]:
 def _relocate(log: str, build_folder: Path) -> str:
     def replace(place: re.Match[str]) -> str:
         generated = (build_folder / place["file"]).read_text(errors="replace")
-        line = _matching_line(generated, int(place["nvcc_line"] or place["gcc_line"]))
+        number = int(place["nvcc_line"] or place["gcc_line"])
+        line = kettle_harness.find_generated_line(generated, number, job.current.source)
         return f"{job.current.file}:{line}" if line else place[0]
 
     position = (
         r"/(?P<file>main\.cpp|cuda\.cu)(?:\((?P<nvcc_line>\d+)\)|:(?P<gcc_line>\d+)(?::\d+)?)"
     )
     return re.sub(re.escape(os.path.abspath(build_folder)) + position, replace, log)
-
-
-def _matching_line(generated: str, number: int) -> int | None:
-    """The submission's line with that generated line's text; of several, by their neighbours."""
-    theirs = [line.strip() for line in generated.split("\n")]
-    ours = job.current.source.split("\n")
-    index = number - 1
-    if index >= len(theirs) or not theirs[index]:
-        return None
-
-    def agreement(candidate: int) -> int:
-        offsets = range(
-            -min(index, candidate, 8), min(len(theirs) - index, len(ours) - candidate, 8)
-        )
-        return sum(theirs[index + offset] == ours[candidate + offset].strip() for offset in offsets)
-
-    candidates = [i for i, line in enumerate(ours) if theirs[index] in line]
-    return max(candidates, key=agreement) + 1 if candidates else None

@@ -1,4 +1,4 @@
-"""The calls that worker/python_host.cpp makes into Python."""
+"""The calls that worker/hosts/python/python_host.cpp makes into Python."""
 
 import contextlib
 import faulthandler

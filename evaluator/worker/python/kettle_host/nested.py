@@ -9,7 +9,7 @@ import torch
 
 
 class Depth(enum.Enum):
-    """How far an eval script's cloning reaches. The values are those of spec/dialect.h."""
+    """How far an eval script's cloning reaches. The values are those of boards/dialect.h."""
 
     NONE = 0
     BARE_TENSOR = 1

@@ -11,8 +11,8 @@ from kettle_host import job
 from kettle_host.unseen_imports import hidden_afterwards
 
 _SLOW_IMPORTS = (
-    "kettle_host.own_probes",
-    "kettle_host.own_subject",
+    "kettle_host.probe_case",
+    "kettle_host.workload",
     "triton",
     "triton.language",
     "triton.testing",
@@ -53,4 +53,4 @@ def warm_up_worker() -> None:
     if job.on_gpu:
         # Without a working Triton, a submission that needs it will say why.
         with contextlib.suppress(Exception), hidden_afterwards(""):
-            importlib.import_module("kettle_host.triton_rehearsal").compile_and_launch()
+            importlib.import_module("kettle_host.triton_warm_up").compile_and_launch()

@@ -1,0 +1,151 @@
+#include "boards/task_spec.h"
+
+#include <algorithm>
+
+#include "boards/yaml.h"
+
+namespace kettle {
+namespace {
+
+std::vector<CaseLine> read_cases(const Yaml& list) {
+  if (list.items().empty()) throw list.error("expected at least one case");
+  std::vector<CaseLine> cases;
+  for (const Yaml& item : list.items()) {
+    std::string text;
+    for (const auto& [key, value] : item.entries()) {
+      text += fmt::format("{}{}: {}", text.empty() ? "" : "; ", key, value.python_text());
+    }
+    cases.push_back({text, item.line()});
+  }
+  return cases;
+}
+
+Ranking read_ranking(const Yaml& value) {
+  for (const Ranking ranking : {Ranking::Last, Ranking::Mean, Ranking::Geom}) {
+    if (value.text() == name_of(ranking)) return ranking;
+  }
+  throw value.error(fmt::format("ranking_by must be last, mean or geom, not '{}'", value.text()));
+}
+
+TaskFile read_task_file(const Yaml& entry, const fs::path& folder) {
+  const Yaml& name = entry.at("name");
+  const fs::path normal = fs::path(name.text()).lexically_normal();
+  if (!normal.has_filename() || normal.is_absolute() || normal == "." || *normal.begin() == ".." ||
+      name.text().find('\0') != std::string::npos) {
+    throw name.error(fmt::format("'{}' does not name a file inside the work folder", name.text()));
+  }
+  const Yaml& source = entry.at("source");
+  if (source.text() == "@SUBMISSION@") return {normal, {}};
+  const fs::path path = folder / source.text();
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) {
+    throw source.error(fmt::format("there is no file {}", path.string()));
+  }
+  return {normal, path};
+}
+
+void read_harness_files(const Yaml& root, TaskSpec& spec) {
+  const Yaml& files = root.at("files");
+  for (const Yaml& entry : files.items()) {
+    spec.files.push_back(read_task_file(entry, spec.path.parent_path()));
+  }
+  if (std::ranges::find(spec.files, fs::path(), &TaskFile::source) == spec.files.end()) {
+    throw files.error("no file has the source @SUBMISSION@");
+  }
+  if (!spec.dialect.empty() && !spec.built_in && !spec.find_file(reference_file_name)) {
+    throw files.error(fmt::format("no file is named {}", reference_file_name));
+  }
+  if (!spec.dialect.empty() && !root.find("config")) return;
+  const Yaml& main = root.at("config").at("main");
+  spec.main = fs::path(main.text()).lexically_normal();
+  if (!spec.find_file(spec.main)) {
+    throw main.error(fmt::format("'{}' is not one of the files", main.text()));
+  }
+}
+
+BuiltIn read_built_in(const Yaml& section) {
+  const Yaml* digest = section.find("upstream_digest");
+  const Yaml* nanoseconds = section.find("cpu_nanoseconds");
+  return {.reference = section.at("reference").text(),
+          .upstream_digest = digest ? digest->text() : "",
+          .size_factors = section.texts_at("size_factors"),
+          .cpu_nanoseconds = nanoseconds ? nanoseconds->positive_number() : 0};
+}
+
+}  // namespace
+
+const TaskFile* TaskSpec::find_file(std::string_view file_name) const {
+  const auto file = std::ranges::find(files, file_name, &TaskFile::name);
+  return file == files.end() ? nullptr : &*file;
+}
+
+std::set<fs::path> TaskSpec::paths() const {
+  std::set<fs::path> all = {path};
+  for (const TaskFile& file : files) {
+    if (!file.source.empty()) all.insert(file.source);
+  }
+  return all;
+}
+
+double TaskSpec::timeout(Phase phase) const {
+  if (phase == Phase::Test) return test_timeout;
+  return phase == Phase::Benchmark ? benchmark_timeout : ranked_timeout;
+}
+
+void TaskSpec::for_each_case(const std::function<void(const std::string& line)>& visit) const {
+  for (const auto* list : {&tests, &benchmarks}) {
+    for (const CaseLine& entry : *list) {
+      try {
+        visit(entry.text);
+      } catch (const UserError& error) {
+        throw UserError(error.code(), "{}:{}: {}", path.string(), entry.line, error.what());
+      }
+    }
+  }
+}
+
+std::vector<std::string> TaskSpec::cases(Phase phase, bool all_cases) const {
+  if (is_timed(phase) && ranking == Ranking::Last && !all_cases) return {benchmarks.back().text};
+  std::vector<std::string> lines;
+  for (const CaseLine& entry : is_timed(phase) ? benchmarks : tests) lines.push_back(entry.text);
+  return lines;
+}
+
+TaskSpec load_task_spec(const fs::path& path) {
+  TaskSpec spec;
+  std::error_code ignored;
+  spec.path = fs::is_directory(path, ignored) ? path / "task.yml" : path;
+  if (!fs::exists(spec.path, ignored)) {
+    throw UserError(ExitCode::Usage, "there is no task spec at {}", spec.path.string());
+  }
+  const Yaml root = Yaml::load(spec.path);
+
+  if (const Yaml* lang = root.find("lang"); lang && lang->text() != "py") {
+    throw lang->error(fmt::format("tasks with 'lang: {}' are not supported", lang->text()));
+  }
+  if (const Yaml* section = root.find("kettle")) {
+    require_format(section->at("format"), 1);
+    spec.name = section->at("name").text();
+    spec.dialect = section->at("dialect").text();
+    spec.dialect_line = section->at("dialect").line();
+    if (section->find("reference")) spec.built_in = read_built_in(*section);
+  }
+  spec.tests = read_cases(root.at("tests"));
+  spec.benchmarks = read_cases(root.at("benchmarks"));
+  spec.gpus = root.texts_at("gpus");
+  if (const Yaml* value = root.find("description")) spec.description = value->text();
+  if (const Yaml* value = root.find("ranking_by")) spec.ranking = read_ranking(*value);
+  if (const Yaml* value = root.find("seed")) spec.seed = value->integer();
+  if (const Yaml* value = root.find("multi_gpu")) spec.multi_gpu = value->boolean();
+  for (const auto& [key, timeout] : {std::pair{"test_timeout", &spec.test_timeout},
+                                     std::pair{"benchmark_timeout", &spec.benchmark_timeout},
+                                     std::pair{"ranked_timeout", &spec.ranked_timeout}}) {
+    if (const Yaml* value = root.find(key)) *timeout = value->positive_number();
+  }
+  if (!spec.built_in || root.find("files")) read_harness_files(root, spec);
+  if (const Yaml* templates = root.find("templates"); templates && templates->find("Python")) {
+    spec.starter = spec.path.parent_path() / templates->at("Python").text();
+  }
+  return spec;
+}
+
+}  // namespace kettle

@@ -1,0 +1,228 @@
+#include "driver/check/check.h"
+
+#include <algorithm>
+
+#include "boards/case.h"
+#include "driver/check/check_upload.h"
+#include "driver/check/seed_findings.h"
+#include "driver/check/time_findings.h"
+#include "driver/check/upload/rules.h"
+#include "driver/evaluate/explain.h"
+#include "driver/evaluate/replay.h"
+
+namespace kettle {
+namespace {
+
+/// Three phases in each of two runs, the probes, and the seeds.
+constexpr std::size_t jobs_in_a_check = 8;
+
+/// The board's is fixed too. Any large value gives mixed seeds of the same size as its own.
+constexpr std::int64_t default_secret_seed = 1'234'567'891;
+
+constexpr double default_seed_seconds = 2.5;
+
+class Check {
+ public:
+  explicit Check(SubmissionRun& run) : run_(run), plan_(run.plan()), result_(run.result()) {}
+
+  void run() {
+    list_what_is_out_of_reach();
+    run_.run_phases(result_.phases, public_seed());
+    add_any(judge_build_time(result_.phases.back().cold_build_seconds));
+    if (!result_.outcome.passed()) {
+      explain(result_.phases.back(), public_seed());
+      result_.unchecked.emplace_back(result_.outcome.code == ExitCode::NotRun
+                                         ? "its results, since it cannot run here"
+                                         : "the secret run and other seeds, until this one passes");
+      return;
+    }
+    if (plan_.gpu) judge_the_public_run(*plan_.gpu);
+
+    const std::int64_t secret_seed = plan_.request.secret_seed.value_or(default_secret_seed);
+    result_.secret_seed = secret_seed;
+    run_.observer().on_secret_run(secret_seed);
+    run_.run_phases(result_.secret_phases, secret_seed);
+    if (result_.outcome.passed()) {
+      if (run_.can_probe()) probe_cases(probed_cases());
+    } else {
+      explain(result_.secret_phases.back(), secret_seed);
+    }
+    if (run_.can_probe() && result_.outcome.reached_verdict()) measure(secret_seed);
+  }
+
+ private:
+  std::optional<std::int64_t> public_seed() const { return plan_.board.spec.seed; }
+  const PhaseResult& ranked() const { return result_.phases.back(); }
+
+  void add_any(const std::optional<Finding>& finding) {
+    if (finding) run_.add(*finding);
+  }
+
+  void list_what_is_out_of_reach() {
+    std::vector<std::string>& unchecked = result_.unchecked;
+    if (!run_.can_probe()) {
+      unchecked.emplace_back("probes and other seeds, which need Kettle's own harness");
+    } else if (plan_.board.has_python_task()) {
+      unchecked.emplace_back("dtype-mismatch and below-floor, which need a built-in reference");
+    }
+    if (plan_.gpu) return;
+    if (plan_.request.cases.empty()) {
+      unchecked.emplace_back(
+          plan_.is_interpreted ? "the benchmark cases, which are too large for Triton's interpreter"
+          : plan_.board.spec.built_in ? "every benchmark case but the first, for lack of a GPU"
+                                      : "the benchmark cases, for lack of a GPU");
+    }
+    unchecked.emplace_back("the board's own inputs, its times, and races and queues on a GPU");
+  }
+
+  /// Those of the test phase and of the ranked one, each once.
+  std::vector<std::string> distinct_cases() const {
+    std::vector<std::string> lines = plan_.cases(Phase::Test);
+    for (const std::string& line : plan_.cases(Phase::Leaderboard)) {
+      if (std::ranges::count(lines, line) == 0) lines.push_back(line);
+    }
+    return lines;
+  }
+
+  std::vector<std::string> probed_cases() const {
+    std::vector<std::string> lines = distinct_cases();
+    for (std::string& line : lines)
+      line = case_as_run(line, plan_.board.case_rules(), public_seed());
+    return lines;
+  }
+
+  void probe_cases(std::vector<std::string> cases) {
+    run_.add(run_.native().probe_cases(std::move(cases), run_.probe_timeout()));
+  }
+
+  /// A failed test leaves the large cases alone: they would only say the same, slowly.
+  void explain(const PhaseResult& failed, std::optional<std::int64_t> seed) {
+    const bool all_have_run = is_timed(failed.phase) || !result_.secret_phases.empty();
+    explain_failure(run_, failed, seed, all_have_run ? probed_cases() : std::vector<std::string>());
+  }
+
+  void judge_the_public_run(const Gpu& gpu) {
+    const GpuActivity activity = look_at(gpu);
+    if (!activity.problem.empty()) {
+      result_.unchecked.push_back("other processes and throttling: " + activity.problem);
+    }
+    add_any(judge_activity(activity));
+    const auto& dialect = plan_.board.dialect;
+    for (const PhaseResult& phase : result_.phases) {
+      const bool has_schedule =
+          dialect && plan_.board.spec.built_in && phase.phase == Phase::Leaderboard;
+      auto finding = judge_run_time(phase, plan_.timeout(phase.phase),
+                                    has_schedule ? &dialect->leaderboard.timed : nullptr);
+      add_timed(std::move(finding));
+    }
+  }
+
+  void add_timed(std::optional<Finding> finding) {
+    if (finding && !finding->case_line.empty()) {
+      finding->replay = replay_command(plan_.request, "leaderboard", finding->case_line);
+    }
+    add_any(finding);
+  }
+
+  void measure(std::int64_t secret_seed) {
+    const bool has_other_seeds = plan_.board.case_rules().mixes_secret_seed;
+    const std::optional<std::int64_t> count = has_other_seeds ? plan_.request.seeds : 0;
+    const CaseResult& timed = ranked().cases.back();
+    const bool is_timing = plan_.gpu && timed.statistics;
+    if (count == 0 && has_other_seeds)
+      result_.unchecked.emplace_back("other seeds, as --seeds 0 asks");
+    if (count == 0 && !is_timing) return;
+
+    const SeedSearch search = {count,
+                               count ? plan_.timeout(Phase::Leaderboard) : default_seed_seconds,
+                               static_cast<std::uint32_t>(secret_seed)};
+    const ProbeResults probed = run_.native().measure(
+        is_timing ? timed.line : "", count == 0 ? std::vector<std::string>() : distinct_cases(),
+        search, search.seconds + run_.probe_timeout());
+    run_.add(probed);
+    if (probed.breakdown && timed.statistics) {
+      TimeBreakdown breakdown = *probed.breakdown;
+      // A task's own files do not say which of its tensors a kernel has to move.
+      if (plan_.board.has_python_task()) breakdown.floor_ns = 0;
+      auto finding = judge_score(*timed.statistics, breakdown);
+      if (finding) finding->case_line = timed.line;
+      add_timed(std::move(finding));
+    }
+    if (!probed.seeds.empty()) weigh(probed.seeds);
+  }
+
+  /// How many seeds an upload's secret run tries this case on.
+  int draws_in_an_upload(const std::string& line) const {
+    const auto timed = std::ranges::find(ranked().cases, line, &CaseResult::line);
+    const auto& dialect = plan_.board.dialect;
+    if (!dialect) return 1;
+    if (timed == ranked().cases.end()) return 1;
+    if (dialect->clock == Dialect::Clock::Graph) return 1 + rechecks_of_a_graph;
+    if (dialect->leaderboard.recheck == Recheck::NewInputs) {
+      return 1 + timed->statistics.value_or(Statistics()).runs;
+    }
+    return plan_.board.inputs_in_a_sample(line);
+  }
+
+  void weigh(const std::vector<SeedTally>& tallies) {
+    SeedRisk& risk = result_.seeds.emplace();
+    for (const SeedTally& tally : tallies) {
+      risk.cases.push_back({tally, draws_in_an_upload(tally.case_line)});
+    }
+    const SeedTally& worst = risk.worst();
+    risk.replay = replay_command(plan_.request, "test", worst.case_line, worst.worst_secret_seed);
+    add_any(judge_seeds(risk));
+  }
+
+  SubmissionRun& run_;
+  const Plan& plan_;
+  Result& result_;
+};
+
+/// Leaves the outcome as the board's own.
+void run_check(const Request& request, Observer& observer, Result& result) {
+  if (auto finding = request.bytes ? std::nullopt : check_size_unread(request.file)) {
+    result.findings.push_back(*finding);
+    return;
+  }
+  const std::string bytes = request.bytes ? *request.bytes : read_submission(request.file);
+  apply_upload_rules(request, bytes, result);
+  if (request.only_static) {
+    ask_kernel_guard(bytes, result);
+    return;
+  }
+  SubmissionRun run(make_plan(request, parse_source(request.file, bytes)), jobs_in_a_check,
+                    observer, result);
+  ask_kernel_guard(bytes, result);  // While the workers start.
+  Check(run).run();
+}
+
+/// A refusal comes before a failure, and a failure before an error that the board would miss.
+void weigh_findings(Result& result) {
+  Outcome& outcome = result.outcome;
+  if (outcome.code == ExitCode::Interrupted) return;
+  if (std::ranges::any_of(result.findings, &Finding::is_refusal)) {
+    std::string rest;
+    if (outcome.code == ExitCode::WrongResult) {
+      rest = ", and its result is wrong too";
+    } else if (!outcome.passed() && outcome.code != ExitCode::NotRun) {
+      rest = ". Also, " + outcome.message;
+    }
+    outcome = {ExitCode::Refused, "the upload would be turned away" + rest};
+  } else if ((outcome.passed() || outcome.code == ExitCode::NotRun) &&
+             std::ranges::any_of(result.findings, &Finding::is_error)) {
+    outcome = {ExitCode::Risky, "the board may pass it, but it has an error"};
+  }
+}
+
+}  // namespace
+
+Result check(Request request, Observer& observer) {
+  request.is_check = true;
+  request.phases = {Phase::Test, Phase::Benchmark, Phase::Leaderboard};
+  Result result = run_command("check", request.file, observer, std::bind_front(run_check, request));
+  weigh_findings(result);
+  return result;
+}
+
+}  // namespace kettle

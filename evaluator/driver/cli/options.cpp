@@ -1,0 +1,78 @@
+#include "driver/cli/options.h"
+
+#include "support/text.h"
+
+namespace kettle {
+namespace {
+
+void set_secret_seed(Request& request, const std::string& text) {
+  request.secret_seed = parse_integer(text);
+  if (!request.secret_seed || *request.secret_seed < 0 || *request.secret_seed > INT32_MAX) {
+    throw UserError(ExitCode::Usage, "--secret-seed must be from 0 to {}, not '{}'", INT32_MAX,
+                    text);
+  }
+}
+
+}  // namespace
+
+void add_json_option(CLI::App& command, Options& options) {
+  command.add_option("--json", options.json, "Write the result as JSON; - for stdout")
+      ->type_name("PATH");
+}
+
+void add_problems_option(CLI::App& command, Request& request) {
+  command.add_option("--problems", request.problems, "A checkout of gpu-mode/reference-kernels")
+      ->type_name("DIR")
+      ->envname("KETTLE_PROBLEMS");
+}
+
+void add_task_option(CLI::App& command, Request& request) {
+  command.add_option("--task", request.task, "One task.yml, or its folder")->type_name("PATH");
+}
+
+void add_gpu_option(CLI::App& command, Request& request) {
+  command
+      .add_option("--gpu", request.gpu, "The board's GPU that it is for; default: the directive")
+      ->type_name("NAME");
+}
+
+void add_file(CLI::App& command, const char* kinds, Request& request) {
+  command.add_option("FILE", request.file, kinds)->type_name("")->required();
+}
+
+void add_run_options(CLI::App& command, Options& options) {
+  Request& request = options.request;
+  command
+      .add_option("--board,--leaderboard", request.board, "Default: the file's POPCORN directive")
+      ->type_name("NAME");
+  add_problems_option(command, request);
+  add_task_option(command, request);
+  command.add_option("--device", request.device, "Default: the first GPU, else the CPU")
+      ->type_name("cpu|cuda|cuda:N")
+      ->take_last();
+  command
+      .add_option("--case", request.cases, "Run this, as \"size: 1025; seed: 1\", not the spec's")
+      ->type_name("CASE")
+      ->allow_extra_args(false);
+  command.add_flag("--all-cases", request.all_cases, "Time every benchmark, not only those ranked");
+  command
+      .add_option_function<std::string>(
+          "--secret-seed", [&](const std::string& text) { set_secret_seed(request, text); },
+          "Mix seeds as the board's secret run does")
+      ->type_name("N");
+  add_positive_option(command, "--timeout", request.timeout_seconds,
+                      "For each phase; default from the spec")
+      ->type_name("SECONDS");
+  command.add_flag("--small-flush", request.small_flush,
+                   "Time a board whose cache flush does not fit");
+  command.add_flag("--cold", request.cold, "Use no warm worker");
+  add_json_option(command, options);
+  command.add_option("--html", options.html, "Write the result as one offline page")
+      ->type_name("PATH");
+  command
+      .add_option("--benchmark-out", options.benchmark_out,
+                  "Write the times as Google Benchmark's JSON")
+      ->type_name("PATH");
+}
+
+}  // namespace kettle

@@ -1,0 +1,64 @@
+#include "driver/pack/pack.h"
+
+#include "boards/directives.h"
+#include "driver/check/check.h"
+#include "driver/cli/commands.h"
+#include "driver/cli/reporting.h"
+#include "driver/report/findings_text.h"
+#include "support/text.h"
+
+namespace kettle {
+namespace {
+
+struct PackCommand : Options {
+  bool verifies = true;
+};
+
+void declare_pack(CLI::App& command, PackCommand& options) {
+  add_file(command, "A .cu or .cpp submission", options.request);
+  add_run_options(command, options);
+  command.add_option("-o,--output", options.output, "Default: submission.py")->type_name("FILE");
+  add_gpu_option(command, options.request);
+  command.add_flag_callback(
+      "--no-verify", [&] { options.verifies = false; }, "Do not check the packed file");
+}
+
+std::string submit_command(const fs::path& packed, std::string_view text) {
+  const Directives directives = read_directives(text);
+  return shell_line(std::vector<std::string>{
+      "popcorn", "submit", "--leaderboard", directives.board.value_or(""), "--gpu",
+      directives.gpus.empty() ? "H100" : directives.gpus.front(), "--mode", "leaderboard", packed});
+}
+
+ExitCode run_pack(const PackCommand& options) {
+  const fs::path output = options.output.empty() ? "submission.py" : options.output;
+  Reporting reporting(options, {{Output::Kind::Packed, "-o", output}});
+  TerminalReport& report = reporting.terminal();
+  Console& out = reporting.out();
+
+  auto [result, text, verification] = pack(options.request, output, report);
+  if (result.outcome.passed()) reporting.write_product(Output::Kind::Packed, text, result);
+  if (!result.outcome.passed()) return reporting.finish(result);
+  out.print_line(printable(fmt::format("packed {} into {}", result.file, output.string())));
+
+  if (options.verifies && verification) {
+    result = check(*verification, report);
+    report.print_verdict(result);
+  } else {
+    if (options.verifies) result.unchecked.emplace_back("the packed file, for lack of a compiler");
+    for (const std::string& line : findings_text(result, out)) out.print_line(line);
+  }
+  reporting.save(result);
+  if (!result.outcome.passed() && result.outcome.code != ExitCode::NotRun)
+    return result.outcome.code;
+  out.print_line("\nTo upload it:\n  " + printable(submit_command(output, text)));
+  return ExitCode::Pass;
+}
+
+}  // namespace
+
+void add_pack(Commands& commands) {
+  commands.add("pack", "Make a native file into one Python file to upload", declare_pack, run_pack);
+}
+
+}  // namespace kettle

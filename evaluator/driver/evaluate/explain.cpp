@@ -1,0 +1,133 @@
+#include "driver/evaluate/explain.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "boards/case.h"
+#include "driver/evaluate/replay.h"
+#include "driver/evaluate/sanitizer.h"
+
+namespace kettle {
+namespace {
+
+bool says(const PhaseResult& phase, std::initializer_list<std::string_view> signs) {
+  return std::ranges::any_of(signs, [&](std::string_view sign) {
+    return phase.outcome.message.find(sign) != std::string::npos ||
+           (phase.run && phase.run->err.find(sign) != std::string::npos);
+  });
+}
+
+bool broke_its_memory(const PhaseResult& phase) {
+  const int code = phase.run ? -phase.run->exit_code : 0;
+  return code == SIGSEGV || code == SIGBUS;
+}
+
+/// The one that a phase was on when it ended without a verdict.
+std::string open_case(const Plan& plan, const PhaseResult& phase,
+                      std::optional<std::int64_t> seed) {
+  const std::vector<std::string> lines = cases_as_run(plan, phase.phase, seed);
+  return lines.at(std::min(phase.cases.size(), lines.size() - 1));
+}
+
+/// The tests come first, since they are small and a pattern is judged across cases.
+std::vector<std::string> cases_to_probe(const Plan& plan, const PhaseResult& failed,
+                                        std::optional<std::int64_t> seed,
+                                        const std::vector<std::string>& also) {
+  std::vector<std::string> lines = cases_as_run(plan, Phase::Test, seed);
+  const auto add = [&](const std::string& line) {
+    if (std::ranges::count(lines, line) == 0) lines.push_back(line);
+  };
+  for (const CaseResult& ran : failed.cases) {
+    if (!ran.verdict.passed())
+      add(case_as_run(ran.line, plan.board.case_rules(), seed, ran.seed_step));
+  }
+  if (!failed.outcome.reached_verdict()) add(open_case(plan, failed, seed));
+  std::ranges::for_each(also, add);
+  return lines;
+}
+
+/// Probes make plain calls, one at a time. Some boards do not.
+const char* fix_for_unrepeated(const Board& board) {
+  if (board.uses_graphs()) {
+    return "the board replays a CUDA graph: launch on the current queue, and let no host code "
+           "depend on the data";
+  }
+  if (board.dialect && board.dialect->batch.max_inputs > 1) {
+    return "the board checks several calls' outputs together: give each call an output of its own, "
+           "and leave its input alone";
+  }
+  return "look for a rare race, or for state that builds up over many calls";
+}
+
+bool failed_to_capture(const PhaseResult& phase) {
+  return std::ranges::any_of(phase.cases, [](const CaseResult& ran) {
+    return ran.verdict.error.starts_with(capture_failure);
+  });
+}
+
+Finding unrepeated(const Plan& plan, const PhaseResult& failed, std::optional<std::int64_t> seed) {
+  const auto first = std::ranges::find_if(
+      failed.cases, [](const CaseResult& ran) { return !ran.verdict.passed(); });
+  const std::string line =
+      first == failed.cases.end() ? open_case(plan, failed, std::nullopt) : first->line;
+  return {.code = "unexplained",
+          .message = "the probes did not meet this failure again",
+          .fix = fix_for_unrepeated(plan.board),
+          .case_line = line,
+          .replay = replay_command(plan.request, name_of(failed.phase), line, seed)};
+}
+
+Finding no_kernel_image(const Plan& plan) {
+  return {.code = "wrong-arch",
+          .message = fmt::format("it has no code for sm_{}{}, which this GPU is",
+                                 plan.gpu ? plan.gpu->major : 0, plan.gpu ? plan.gpu->minor : 0),
+          .fix = "leave the architecture out, and it is built for the card at hand"};
+}
+
+}  // namespace
+
+std::vector<std::string> cases_as_run(const Plan& plan, Phase phase,
+                                      std::optional<std::int64_t> seed) {
+  std::vector<std::string> lines = plan.cases(phase);
+  for (std::string& line : lines) line = case_as_run(line, plan.board.case_rules(), seed);
+  return lines;
+}
+
+void explain_failure(SubmissionRun& run, const PhaseResult& failed,
+                     std::optional<std::int64_t> seed, const std::vector<std::string>& also) {
+  const Plan& plan = run.plan();
+  const ExitCode code = failed.outcome.code;
+  const bool has_raised = code == ExitCode::Error || code == ExitCode::CudaError;
+  if (has_raised && plan.gpu && says(failed, {"no kernel image"})) {
+    run.add(no_kernel_image(plan));
+    return;
+  }
+  if (!run.can_probe() || failed_to_capture(failed)) return;
+  if (has_raised && plan.gpu &&
+      says(failed, {"illegal memory access", "misaligned address", "unspecified launch failure"})) {
+    run.add(locate_illegal_access(run, open_case(plan, failed, seed)));
+    return;
+  }
+  const bool is_wrong = code == ExitCode::WrongResult || (has_raised && failed.checker_raised);
+  if (!is_wrong && !broke_its_memory(failed)) return;
+
+  ProbeResults probed =
+      run.native().probe_cases(cases_to_probe(plan, failed, seed, also), run.probe_timeout());
+  if (!is_wrong) probed.unchecked.clear();  // It crashed again, which says nothing new.
+  if (is_wrong && std::ranges::none_of(probed.findings, &Finding::is_error)) {
+    probed.findings.push_back(unrepeated(plan, failed, seed));
+  }
+  const auto has = [&](FindingCode wanted) {
+    return std::ranges::count(probed.findings, wanted, &Finding::code) > 0;
+  };
+  if (has("stale-result")) {  // Old values fit no pattern.
+    std::erase_if(probed.findings,
+                  [](const Finding& other) { return other.code == "unexplained"; });
+  }
+  run.add(probed);
+  if (plan.board.has_python_task() && has("unexplained")) {
+    run.result().unchecked.emplace_back("rounding as the cause, which needs a built-in reference");
+  }
+}
+
+}  // namespace kettle

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "driver/plan/request.h"
+#include "result/finding.h"
+
+namespace kettle {
+
+/// The command that runs `request`'s file on this one case, as `command`.
+std::string replay_command(const Request& request, const std::string& command,
+                           const std::string& case_line,
+                           std::optional<std::int64_t> secret_seed = std::nullopt);
+
+/// The quickest command that shows `finding` again. Empty if it has no case.
+std::string replay_of(const Finding& finding, const Request& request);
+
+}  // namespace kettle

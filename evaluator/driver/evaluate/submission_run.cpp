@@ -1,0 +1,67 @@
+#include "driver/evaluate/submission_run.h"
+
+#include <algorithm>
+
+#include "driver/evaluate/replay.h"
+
+namespace kettle {
+namespace {
+
+constexpr double least_probe_seconds = 30;
+/// Probes call a case about ten times, and compare much more than the board does.
+constexpr double probe_slowdown = 30;
+
+}  // namespace
+
+SubmissionRun::SubmissionRun(Plan plan, std::size_t expected_jobs, Observer& observer,
+                             Result& result)
+    : plan_(std::move(plan)), observer_(observer), result_(result) {
+  announce(plan_, result_, observer_);
+  if (plan_.is_official) {
+    official_ = make_official_engine(plan_, observer_);
+  } else {
+    native_.emplace(plan_, observer_, expected_jobs);
+  }
+}
+
+void SubmissionRun::run_phases(std::vector<PhaseResult>& phases, std::optional<std::int64_t> seed) {
+  Engine& engine = official_ ? *official_ : native();
+  for (const Phase phase : plan_.request.phases) {
+    const PhaseResult& ran = phases.emplace_back(engine.run(phase, seed));
+    result_.outcome = ran.outcome;
+    if (ran.run) longest_phase_seconds_ = std::max(longest_phase_seconds_, ran.run->seconds);
+    if (native_) result_.add_inputs(native_->inputs());
+    if (!ran.outcome.passed()) return;
+  }
+}
+
+NativeEngine& SubmissionRun::native() {
+  return native_ ? *native_ : native_.emplace(plan_, observer_, 1);
+}
+
+double SubmissionRun::probe_timeout() const {
+  return std::min(plan_.timeout(Phase::Leaderboard),
+                  std::max(least_probe_seconds, probe_slowdown * longest_phase_seconds_));
+}
+
+void SubmissionRun::measure_time_breakdown() {
+  add(native().measure(plan_.cases(Phase::Benchmark).back(), {}, {}, probe_timeout()));
+}
+
+void SubmissionRun::add(const ProbeResults& probed) {
+  for (const Finding& finding : probed.findings) {
+    const bool is_known = std::ranges::any_of(result_.findings, [&](const Finding& other) {
+      return have_same_cause(other, finding) && other.severity <= finding.severity;
+    });
+    if (!is_known) add(finding);
+  }
+  if (probed.breakdown) result_.breakdown = probed.breakdown;
+  append(result_.unchecked, probed.unchecked);
+}
+
+void SubmissionRun::add(Finding finding) {
+  if (finding.replay.empty()) finding.replay = replay_of(finding, plan_.request);
+  result_.findings.push_back(std::move(finding));
+}
+
+}  // namespace kettle

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "driver/plan/request.h"
+#include "result/observer.h"
+
+namespace kettle {
+
+struct Packed {
+  Result result;
+  /// The one Python file. Empty unless the result is a pass.
+  std::string text;
+  /// The request for `kettle check` on that text. Unset if nothing here could even build it.
+  std::optional<Request> verification;
+};
+
+/// Packs the request's native file, to be saved as `output`, unless the upload would be refused.
+Packed pack(const Request& request, const fs::path& output, Observer& observer);
+
+}  // namespace kettle

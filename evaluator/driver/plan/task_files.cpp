@@ -1,0 +1,76 @@
+#include "driver/plan/task_files.h"
+
+#include <ranges>
+
+#include <fmt/ranges.h>
+
+#include "driver/machine/installation.h"
+#include "process/child.h"
+#include "process/interrupt.h"
+#include "support/error.h"
+#include "support/json.h"
+#include "support/temporary_folder.h"
+
+namespace kettle {
+namespace {
+
+constexpr double inspection_seconds = 60;
+
+Json inspect(const TaskSpec& spec, const fs::path& first_module) {
+  const TemporaryFolder scratch;
+  const fs::path folder = scratch.path() / "task";
+  const fs::path answer = scratch.path() / "answer.json";
+  write_task_files(spec, "", folder);
+  const Installation& parts = installation();
+  const auto child = Child::spawn(
+      {.arguments = {parts.python, parts.python_host / "inspect_task.py", folder / first_module},
+       .output = answer});
+  const ExitStatus ending = child->wait(Deadline(inspection_seconds));
+  stop_if_interrupted();
+  if (!ending.succeeded()) {
+    throw UserError(ExitCode::Error, "cannot read the task's Python files: {} {}. {}",
+                    parts.python.string(), ending.describe(), child->err().last_line());
+  }
+  return Json::parse(read_file(answer));
+}
+
+}  // namespace
+
+void write_task_files(const TaskSpec& spec, std::string_view submission, const fs::path& folder) {
+  for (const TaskFile& file : spec.files) {
+    const fs::path path = folder / file.name;
+    fs::create_directories(path.parent_path());
+    replace_file(path, file.source.empty() ? std::string(submission) : read_file(file.source));
+  }
+}
+
+void TaskOutline::require_fitting(const std::string& case_line, const CaseRules& rules) const {
+  if (!parameters) return;
+  const auto invalid = [&](const std::string& reason) {
+    return UserError(ExitCode::BadSpec, "invalid case '{}': {} (this board takes {})", case_line,
+                     reason, fmt::join(std::views::keys(*parameters), ", "));
+  };
+  const Arguments arguments = parse_case(case_line, rules);
+  for (const std::string& name : std::views::keys(arguments)) {
+    if (!parameters->contains(name)) throw invalid("unknown name '" + name + "'");
+  }
+  for (const auto& [name, is_required] : *parameters) {
+    if (is_required && !arguments.contains(name)) throw invalid(name + " is missing");
+  }
+}
+
+TaskOutline outline_task(const Board& board, bool for_official_engine) {
+  const TaskSpec& spec = board.spec;
+  const Json found = inspect(spec, for_official_engine ? spec.main : reference_file_name);
+  TaskOutline outline = {.missing_packages = found.at("missing")};
+  if (for_official_engine) return outline;
+  if (const Json& faults = found.at("faults"); !faults.empty()) {
+    const std::string name = faults.front().at("file");
+    throw UserError(ExitCode::BadSpec, "{}: {}", spec.find_file(name)->source.string(),
+                    faults.front().at("message").get<std::string>());
+  }
+  found.at("parameters").get_to(outline.parameters);
+  return outline;
+}
+
+}  // namespace kettle

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "result/tuning.h"
+#include "support/file_digests.h"
+
+namespace kettle {
+
+/// A sweep's finished points, one line of JSON each. docs/comparing.md gives the format.
+///
+/// Lines are only ever appended, under a lock, so any number of processes can share it and a kill
+/// costs at most the line being written.
+class Journal {
+ public:
+  /// Creates it if it is missing. `subject` names all that its times depend on. Throws a usage
+  /// error if the file is anything else, or is for another subject.
+  Journal(fs::path path, const std::string& subject);
+
+  const fs::path& path() const { return path_; }
+
+  /// Takes in what has been appended since the last time.
+  void refresh();
+
+  /// The last record of each point's screening.
+  const std::map<Parameters, Point>& points() const { return points_; }
+  /// The last finalists, as they were timed afresh.
+  const std::vector<Point>& finals() const { return finals_; }
+  /// The last Slurm job that was started for it. Empty if none was.
+  const std::string& job() const { return job_; }
+  const FileDigests& inputs() const { return inputs_; }
+
+  /// Sets aside what a new run cannot trust: every point if one of the files that they read has
+  /// changed, whose name it returns, and otherwise those whose failure may not come again.
+  std::optional<std::string> set_aside_what_is_stale();
+
+  /// `inputs` are the user's files that it read.
+  void add(const Point& point, const FileDigests& inputs = {});
+  void add_finals(const std::vector<Point>& finalists);
+  void add_job(const std::string& id);
+
+ private:
+  void append(const std::string& line, bool only_if_empty = false);
+  void take_in(std::string_view line);
+
+  fs::path path_;
+  std::size_t bytes_read_ = 0;
+  std::map<Parameters, Point> points_;
+  std::vector<Point> finals_;
+  std::string job_;
+  FileDigests inputs_;
+};
+
+}  // namespace kettle

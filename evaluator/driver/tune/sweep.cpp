@@ -1,0 +1,250 @@
+#include "driver/tune/sweep.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "driver/build/local_files.h"
+#include "driver/evaluate/submission_run.h"
+#include "driver/machine/installation.h"
+#include "driver/machine/system.h"
+#include "driver/tune/compare.h"
+#include "driver/tune/journal_folder.h"
+#include "driver/tune/parameters.h"
+#include "driver/tune/screening.h"
+#include "driver/tune/slurm.h"
+#include "process/interrupt.h"
+#include "support/digest.h"
+#include "support/folders.h"
+#include "support/temporary_folder.h"
+#include "support/text.h"
+
+namespace kettle {
+namespace {
+
+constexpr std::size_t points_per_task = 8;
+constexpr int slurm_attempts = 3;
+
+/// All that a point's time depends on, besides its parameters.
+/// Journals store it: a change here must leave the subjects of released journals as they are.
+std::string subject_of(const Plan& plan, const std::string& place) {
+  Fingerprint subject;
+  subject.add(plan.source.text).add(plan.board.name).add(place);
+  subject.add(plan.board.dialect.value_or(Dialect{}).name).add(name_of(plan.board.ranking()));
+  if (plan.source.is_compiled()) {
+    for (const LocalFile& file : find_local_files(plan.source).files) subject.add(file.text);
+  }
+  if (plan.board.has_python_task()) subject.add(upstream_digest(plan.board.spec));
+  for (const Phase phase : {Phase::Test, Phase::Benchmark}) {
+    for (const std::string& line : plan.cases(phase)) subject.add(line);
+  }
+  return subject.add(plan.seed() ? std::to_string(*plan.seed()) : "").hex();
+}
+
+/// The submitting machine need not have the nodes' GPU, so no device is chosen.
+Plan plan_for_slurm(const Request& request, Source source) {
+  Plan plan = {.request = request, .source = std::move(source), .is_remote = true};
+  plan.board =
+      choose_board(request, plan.source, Catalog(installation().task_specs, request.problems));
+  plan.is_official = !plan.board.runs_natively();
+  return plan;
+}
+
+Plan plan_for_sweep(const Request& request, const SweepOptions& options) {
+  Source source = options.snapshot.empty()
+                      ? read_source(request.file)
+                      : parse_source(request.file, read_submission(options.snapshot));
+  return (options.uses_slurm && options.shard.empty() ? plan_for_slurm : make_plan)(
+      request, std::move(source));
+}
+
+class Sweeper {
+ public:
+  Sweeper(const Request& request, const SweepOptions& options, Observer& observer, Result& result,
+          Swept& swept)
+      : options_(options),
+        observer_(observer),
+        swept_(swept),
+        result_(result),
+        axes_(parse_axes(options.parameters)),
+        grid_(grid_of(axes_)),
+        plan_(plan_for_sweep(request, options)),
+        place_(choose_place()),
+        journal_(open_journal()) {}
+
+  void run() {
+    if (!options_.shard.empty()) return run_shard();
+    result_.sweep = {.axes = axes_, .journal = journal_.path()};
+    announce(plan_, result_, observer_);
+    if (const auto changed = journal_.set_aside_what_is_stale()) {
+      observer_.on_notice(
+          fmt::format("starting afresh: {} has changed since the journal's points ran.", *changed));
+    }
+    if (const std::size_t done = grid_.size() - count_left(); done > 0) {
+      observer_.on_notice(
+          fmt::format("resuming: {} of {} points are in {}. Delete it to start afresh.", done,
+                      grid_.size(), journal_.path().string()));
+    }
+    catch_into(result_, [&] { options_.uses_slurm ? run_on_slurm() : run_here(); });
+    journal_.refresh();
+    result_.add_inputs(journal_.inputs());
+    result_.sweep->points = rank_points(grid_, journal_);
+    if (result_.outcome.passed()) judge(result_.sweep->points.front());
+  }
+
+ private:
+  void judge(const Point& best) {
+    if (!best.outcome.passed()) {
+      const bool is_machines = best.outcome.code == ExitCode::Usage;
+      result_.outcome = {best.outcome.code, is_machines ? best.outcome.message : "no point passed"};
+      return;
+    }
+    swept_.has_win =
+        best.speed == Speed::Faster || (best.baseline_ns == 0 && !has_baseline(journal_));
+    swept_.best_source =
+        *(swept_.has_win ? with_parameters(plan_.source, best.parameters) : plan_.source).bytes;
+  }
+
+  std::string choose_place() const {
+    if (!options_.shard.empty()) return options_.place;
+    if (options_.uses_slurm) return "Slurm " + shell_line(options_.sbatch_options);
+    return plan_.gpu ? plan_.gpu->name : cpu_model();
+  }
+
+  /// Only once the request is known to be good, so that a mistake leaves no file behind.
+  Journal open_journal() {
+    require_native(plan_, "sweep");
+    require_settable(plan_.source, axes_);
+    const std::string subject = subject_of(plan_, place_);
+    if (!options_.journal.empty()) return {fs::absolute(options_.journal), subject};
+    journal_folder_.emplace(usable_cache_folder("sweeps"), subject, BuildCache::standard().limit());
+    return {journal_folder_->journal(), subject};
+  }
+
+  std::size_t count_left() const {
+    return std::ranges::count_if(
+        grid_, [&](const Parameters& point) { return !journal_.points().contains(point); });
+  }
+
+  void show_progress() {
+    journal_.refresh();
+    observer_.on_points(grid_.size() - count_left(), grid_.size());
+  }
+
+  bool needs_finals() const {
+    const std::vector<Parameters> finalists = choose_finalists(grid_, journal_);
+    return !finalists.empty() && !has_finals(journal_, finalists);
+  }
+
+  void finish() {
+    while (needs_finals())
+      hold_finals(plan_, choose_finalists(grid_, journal_), journal_, observer_);
+  }
+
+  /// `folder` must be one that the shard can see.
+  std::vector<std::string> shard_command(const std::string& shard, const fs::path& folder) const {
+    const fs::path snapshot = folder / ("source-" + digest(*plan_.source.bytes));
+    replace_file(snapshot, *plan_.source.bytes);
+    std::vector<std::string> command = options_.command_line;
+    command.front() = fs::read_symlink("/proc/self/exe");
+    append(command, {"--journal", journal_.path(), "--shard", shard, "--place", place_,
+                     "--snapshot", snapshot});
+    return command;
+  }
+
+  void run_shard() {
+    if (options_.shard == "finals") return finish();
+    const std::string shard = replace_all(options_.shard, "task",
+                                          environment_variable("SLURM_ARRAY_TASK_ID").value_or(""));
+    const auto parts = split(shard, '/');
+    const std::int64_t first = parse_integer(parts.front()).value_or(-1);
+    const std::int64_t step = parse_integer(parts.back()).value_or(0);
+    if (first < 0 || first >= step) throw UserError(ExitCode::Usage, "--shard must be I/N");
+    std::vector<Parameters> share;
+    for (std::size_t i = first; i < grid_.size(); i += step) share.push_back(grid_[i]);
+    screen(plan_, share, journal_, observer_);
+  }
+
+  void run_here() {
+    const std::string& device = plan_.request.device;
+    if (plan_.gpu && plan_.survey.gpus.size() > 1 && (device.empty() || device == "cuda")) {
+      screen_on_every_gpu();
+    }
+    screen(plan_, grid_, journal_, observer_);  // All of it, or what another GPU failed to do.
+    finish();
+  }
+
+  void screen_on_every_gpu() {
+    const std::size_t count = std::min(plan_.survey.gpus.size(), count_left());
+    const TemporaryFolder scratch;
+    std::vector<std::unique_ptr<Child>> shards;
+    for (std::size_t i = 0; i < count; ++i) {
+      Command command = {.arguments =
+                             shard_command(fmt::format("{}/{}", i, count), scratch.path())};
+      append(command.arguments, {"--device", fmt::format("cuda:{}", i)});
+      shards.push_back(Child::spawn(command));
+    }
+    while (!std::ranges::all_of(shards, &Child::has_ended)) {
+      stop_if_interrupted();
+      for (const auto& shard : shards) shard->read_line(Deadline(0.05));  // Drains what it prints.
+      show_progress();
+    }
+  }
+
+  void run_on_slurm() {
+    const fs::path shared = folder_beside(journal_.path());
+    const Slurm slurm(options_.sbatch_options, shared);
+    const std::size_t max_tasks = slurm.max_array_size();
+    // A killed sweep leaves its job running, and that job's points must not be run twice.
+    if (!journal_.job().empty()) Slurm::wait(journal_.job(), [&] { show_progress(); });
+
+    const auto run_until = [&](const auto& is_done, const auto& submit) {
+      for (int attempt = 0; attempt < slurm_attempts && !is_done(); ++attempt) {
+        if (attempt > 0)
+          observer_.on_notice(
+              fmt::format("Slurm job {} lost some work: trying again.", journal_.job()));
+        journal_.add_job(submit());
+        Slurm::wait(journal_.job(), [&] { show_progress(); });
+      }
+      if (is_done()) return;
+      throw UserError(ExitCode::Error, "Slurm's tasks failed {} times. The last said: {}",
+                      slurm_attempts, slurm.last_words(journal_.job()));
+    };
+    run_until([&] { return count_left() == 0; },
+              [&] {
+                const std::size_t tasks =
+                    std::min((count_left() + points_per_task - 1) / points_per_task, max_tasks);
+                return slurm.submit(tasks, shard_command(fmt::format("task/{}", tasks), shared));
+              });
+    run_until([&] { return !needs_finals(); },
+              [&] { return slurm.submit(1, shard_command("finals", shared)); });
+  }
+
+  const SweepOptions& options_;
+  Observer& observer_;
+  Swept& swept_;
+  Result& result_;
+  Axes axes_;
+  std::vector<Parameters> grid_;
+  Plan plan_;
+  std::string place_;
+  std::optional<JournalFolder> journal_folder_;
+  Journal journal_;
+};
+
+}  // namespace
+
+Swept sweep(const Request& request, const SweepOptions& options, Observer& observer) {
+  Swept swept;
+  // Warm workers must not outlive a Slurm task, nor be shared with one that may end first.
+  std::optional<TemporaryFolder> own_runtime;
+  if (options.uses_slurm && !options.shard.empty()) {
+    setenv("KETTLE_RUNTIME_DIR", own_runtime.emplace().path().c_str(), 1);
+  }
+  swept.result = run_command("sweep", request.file, observer, [&](Observer& told, Result& result) {
+    Sweeper(request, options, told, result, swept).run();
+  });
+  if (own_runtime) stop_servers();
+  return swept;
+}
+
+}  // namespace kettle

@@ -1,1 +1,0 @@
-kettle_library(profile SOURCES machine_code.cpp profile.cpp timeline.cpp USES kettle_contest)

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "boards/dialect.h"
+#include "boards/phase.h"
+
+namespace kettle {
+
+enum class Purpose : std::uint8_t {
+  /// One of the board's phases.
+  Verdict,
+  /// Probes on each case, for why it fails or what is wrong with it.
+  Probe,
+  /// What a score is judged against, and then the cases under many secret seeds.
+  Measure,
+  /// The test phase, and then whatever turns are asked for.
+  TakeTurns,
+  /// A trace of the timed case's calls, and the code that they ran, into `output_folder`.
+  Trace,
+  /// One call on the timed case, between the marks that Nsight Compute looks for.
+  MarkOneCall,
+};
+
+struct SeedSearch {
+  /// For each case. Unset for as many as the time allows.
+  std::optional<std::int64_t> count;
+  double seconds = 0;
+  /// Decides which secret seeds are drawn.
+  std::uint32_t start = 0;
+
+  bool operator==(const SeedSearch&) const = default;
+};
+
+/// All that a worker needs to run one phase, or one set of probes.
+struct Job {
+  Phase phase = Phase::Test;
+  std::vector<std::string> cases;
+  std::optional<std::int64_t> secret_seed;
+  Dialect dialect;
+  /// Names a built-in reference. If that is empty, the task's own files are in the folder.
+  std::string reference;
+  std::string task_folder;
+  /// Empty for the first of `cases`.
+  std::string warm_up_case;
+  bool on_gpu = false;
+
+  bool is_library = false;
+  /// A shared library, or the name that a Python submission goes by in tracebacks.
+  std::string file;
+  /// A Python submission's text, so that a save during a run cannot change later phases.
+  std::string source;
+
+  /// The caller's, which a warm worker was started without.
+  std::map<std::string, std::string> environment;
+  std::string folder;
+
+  Purpose purpose = Purpose::Verdict;
+  /// `Measure` times no case if this is empty.
+  std::string timed_case;
+  SeedSearch seeds;
+  std::string output_folder;
+
+  Arguments arguments_of(const std::string& line) const {
+    return case_arguments(line, dialect.cases, secret_seed);
+  }
+
+  bool operator==(const Job&) const = default;
+};
+
+inline constexpr const char* trace_file_name = "trace.json";
+
+/// Asks a worker that takes turns for a few samples.
+struct Turn {
+  std::string case_line;
+  int samples = 0;
+
+  bool operator==(const Turn&) const = default;
+};
+
+/// What a warm worker runs once while it waits, so that the first real case finds it all loaded.
+struct WarmUp {
+  /// Empty for a task with its own, which only a job may import.
+  std::string reference;
+  std::string case_line;
+  /// How many workers the command expects to take.
+  std::size_t workers = 1;
+
+  bool operator==(const WarmUp&) const = default;
+};
+
+/// One line of text each. Paths and variables survive even if they are not UTF-8.
+std::string encode(const Job& job);
+std::string encode(const WarmUp& work);
+std::string encode(const Turn& turn);
+Turn decode_turn(const std::string& line);
+Job decode_job(const std::string& line);
+WarmUp decode_warm_up(const std::string& line);
+
+}  // namespace kettle

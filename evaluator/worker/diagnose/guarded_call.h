@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "worker/diagnose/guarded_block.h"
+#include "worker/diagnose/probe_input.h"
+#include "worker/harness/loop/timer.h"
+
+namespace kettle {
+
+struct Conditions {
+  /// Every byte of the output buffer, and of what the submission allocates.
+  std::uint8_t buffer_fill = 0;
+  /// Every byte around those, and around the inputs.
+  std::uint8_t guard_fill = 0;
+  /// Puts the arguments where the last call had them. They are otherwise at new addresses.
+  bool same_addresses = false;
+  /// Stalls the GPU's default queue, and has the inputs arrive behind the stall. Work that is
+  /// ordered with that queue cannot tell.
+  bool stalled = false;
+};
+
+/// One call, and what was seen of it.
+struct GuardedCall {
+  /// A copy of the result, taken once all work had ended.
+  Output output;
+  std::optional<std::string> overrun;
+  std::optional<std::string> modified_input;
+  /// Whether the result still changed after the point at which the board stops its clock.
+  bool finished_late = false;
+
+  /// Undefined if the result is no tensor.
+  at::Tensor tensor() const;
+};
+
+/// Calls a submission under conditions that the board leaves to chance.
+class GuardedCaller {
+ public:
+  GuardedCaller(Submission& submission, Timer& timer) : submission_(submission), timer_(timer) {}
+
+  GuardedCall call(const ProbeInput& input, const Conditions& conditions = {});
+
+ private:
+  void bind_arguments(const ProbeInput& input, const Conditions& conditions);
+  void fill_arguments(const ProbeInput& input, const Conditions& conditions);
+  void call_with_guarded_allocations(at::Device device, const Conditions& conditions);
+  std::optional<std::string> find_overrun() const;
+
+  Submission& submission_;
+  Timer& timer_;
+  std::int64_t calls_ = 0;
+  std::vector<GuardedBlock> arguments_;
+  /// What the submission allocated in the last call, or has kept from an earlier one.
+  std::vector<GuardedBlock> allocations_;
+};
+
+/// Keeps the GPU's current queue busy for a few milliseconds. Does nothing on the CPU.
+void stall(at::Device device);
+
+}  // namespace kettle

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "worker/harness/loop/loop.h"
+#include "worker/tasks/task.h"
+
+// Probes call a submission in ways that the board does not, in a worker that gives no verdict.
+
+namespace kettle {
+
+struct ProbeContext {
+  const Job& job;
+  /// Already loaded.
+  Task& task;
+  Workload& workload;
+  Timer& timer;
+  at::Device device;
+  const RecordSink& report;
+
+  /// Of Kettle's own flush. A trace needs one between its calls even where the board has none.
+  std::int64_t flush_bytes() const {
+    return std::clamp<std::int64_t>(job.dialect.flush.bytes, 8 << 20, own_flush_bytes);
+  }
+
+  void generate_timed_case() const {
+    workload.generate(std::array{job.arguments_of(job.timed_case)});
+  }
+};
+
+/// Reports why each of the job's cases fails, or what is wrong with one that passes.
+void probe_cases(const ProbeContext& context);
+
+/// Reports what the timed case's score should be judged against. Needs a GPU.
+void measure_time_breakdown(const ProbeContext& context);
+
+/// Writes a Chrome trace of some calls on the timed case, each after a flush, and the code that
+/// they ran. Needs a GPU.
+void trace_calls(const ProbeContext& context);
+
+/// Makes one warm call between the driver's marks for a profiler. Needs a GPU.
+void mark_one_call(const ProbeContext& context);
+
+/// Reports how each case fares under the board's secret seeds. The last gets half the time.
+void try_seeds(const ProbeContext& context);
+
+}  // namespace kettle

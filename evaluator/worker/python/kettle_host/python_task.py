@@ -1,0 +1,118 @@
+"""Imports a task's own files from the current folder, and calls them as its eval script does."""
+
+import dataclasses
+import enum
+import importlib
+import os
+import random
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import torch
+
+from kettle_host import job, nested
+
+Arguments = Mapping[str, int | str | bool | list[int]]
+Kernel = Callable[[Any], Any]
+
+
+class Checker(enum.Enum):
+    """What an eval script takes from `check_implementation`. The values are boards/dialect.h's."""
+
+    PAIR = 0
+    TEXT = 1
+    EITHER = 2
+
+
+@dataclasses.dataclass(frozen=True)
+class Rules:
+    """The parts of a dialect that concern Python."""
+
+    imports_submission_first: bool
+    global_seed: int | None
+    clone_depth: nested.Depth
+    checker: Checker
+    caught_errors: Sequence[str]
+    flush_function: str
+    flush_bytes: int
+
+
+class Task:
+    kernel: Kernel
+    reference: ModuleType
+    # Of a probe's calls. A workload keeps its own.
+    _bound: Any = None
+    last_output: Any = None
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        job.current.task_folder = os.getcwd()
+        # That folder has the built-in boards' `reference`, `task` and `utils`.
+        host_folder = Path(__file__).parents[1]
+        sys.path[:] = [os.getcwd(), *(entry for entry in sys.path if Path(entry) != host_folder)]
+
+    def load(self, load_submission: Callable[[], Kernel]) -> None:
+        """The order matters where both set torch's options, or draw from its generator."""
+        if self.rules.imports_submission_first:
+            self.kernel = load_submission()
+        self.reference = importlib.import_module("reference")
+        if self.rules.global_seed is not None:
+            for seed_one_library in (random.seed, np.random.seed, torch.manual_seed):
+                seed_one_library(self.rules.global_seed)
+        if not self.rules.imports_submission_first:
+            self.kernel = load_submission()
+
+    def load_with_library(self, run: Callable[[list[Any]], Any]) -> None:
+        def kernel(data: Any) -> Any:
+            operands = list(nested.leaves(data))
+            for operand in operands:
+                if not isinstance(operand, torch.Tensor | int | float):
+                    raise job.NativeError(
+                        job.USAGE_ERROR,
+                        f"this board passes a '{type(operand).__name__}', and a native submission "
+                        "can take only tensors and numbers",
+                    )
+            result = run(operands)
+            return tuple(result) if isinstance(result, list) else result
+
+        self.load(lambda: kernel)
+
+    def generate(self, arguments: Arguments) -> Any:
+        values = {name: tuple(v) if isinstance(v, list) else v for name, v in arguments.items()}
+        return self.reference.generate_input(**values)
+
+    def check(self, data: Any, output: Any, *, is_recheck: bool = False) -> tuple[bool, str]:
+        answer = self.reference.check_implementation(data, output)
+        checker = self.rules.checker
+        may_be_text = checker is Checker.EITHER and not is_recheck
+        if checker is Checker.TEXT or (may_be_text and not isinstance(answer, tuple)):
+            return not answer, _printable(answer)
+        passed, message = answer
+        return bool(passed), _printable(message)
+
+    def bind(self, data: Any) -> None:
+        self._bound = data
+
+    def call(self) -> None:
+        self.last_output = self.kernel(self._bound)
+
+    def output(self) -> object:
+        tensors = [tensor.detach() for tensor in nested.tensors(self.last_output)]
+        if len(tensors) < 2:
+            return tensors[0] if tensors else self.last_output
+        flat = (tensor.contiguous().as_strided((tensor.numel(),), (1,)) for tensor in tensors)
+        return torch.cat([tensor.view(torch.uint8).to(tensors[0].device) for tensor in flat])
+
+    def drop_output(self) -> None:
+        self.last_output = None
+
+    def is_caught(self, error: Exception) -> bool:
+        return any(kind.__name__ in self.rules.caught_errors for kind in type(error).__mro__)
+
+
+def _printable(message: object) -> str:
+    return str(message or "").encode(errors="backslashreplace").decode()
