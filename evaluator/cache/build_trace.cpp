@@ -80,8 +80,8 @@ BuildTrace::BuildTrace(const fs::path& tracer, const fs::path& build_folder)
 Environment BuildTrace::applied_to(Environment environment) const {
   std::string& preloaded = environment["LD_PRELOAD"];
   preloaded += (preloaded.empty() ? "" : ":") + tracer_.path();
-  environment["TMPDIR"] = scratch_handle_.path();
-  environment[trace_format::log_variable] = fs::path(scratch_handle_.path()) / log_name;
+  environment["TMPDIR"] = temporary_folder();
+  environment[trace_format::log_variable] = fs::path(temporary_folder()) / log_name;
   environment["CCACHE_DISABLE"] = "1";  // On a hit, ccache looks for no header that was missing.
   environment.erase("PWD");             // Shells look these up, and they differ from run to run.
   environment.erase("OLDPWD");

@@ -17,6 +17,9 @@ class BuildTrace {
   /// What to run the build's programs in.
   Environment applied_to(Environment environment) const;
 
+  /// Where the programs keep their temporary files, as their messages name it.
+  std::string temporary_folder() const { return scratch_handle_.path(); }
+
   /// Once they have ended. `product` is what they made, or empty if they failed. The manifest has
   /// no `files` if they failed, if a file changed under them, or if they could not be watched.
   Manifest finish(const fs::path& product) const;

@@ -104,8 +104,6 @@ void Child::stop() {
 }
 
 void Child::release() {
-  out_.read_available();
-  err_.read_available();
   lifeline_ = Channel(Fd());
   keeper_ = -1;
   wait_status_ = 0;

@@ -51,7 +51,8 @@ class Child {
     return channel_.send(line, descriptors);
   }
 
-  /// Waits for a line. Nothing once the child has ended, the deadline has passed or on Ctrl-C.
+  /// Waits for a line, and collects what was printed before it. Nothing once the child has ended,
+  /// the deadline has passed or on Ctrl-C.
   std::optional<std::string> read_line(const Deadline& deadline);
 
   /// Waits for the child to end, and ends it at the deadline or on Ctrl-C.
@@ -60,8 +61,8 @@ class Child {
   /// Ends the child now, and waits until it has gone.
   void stop();
 
-  /// Collects the output so far and lets go without waiting. The keeper ends the child unless
-  /// another process holds its descriptors.
+  /// Lets go without waiting. The keeper ends the child unless another process holds its
+  /// descriptors. Reads nothing, since the output may be that process's by now.
   void release();
 
   bool has_ended() const;

@@ -67,6 +67,20 @@ TEST(Child, CanBeHandedToAnotherOwner) {
   EXPECT_EQ(second.out().tail(), "hello\n");
 }
 
+TEST(Child, LeavesItsOutputToTheNextOwnerHoweverLateItIsReleased) {
+  auto [giver, taker] = socket_pair();
+  const auto first = Child::spawn({.arguments = {"/bin/sh", "-c", "echo early"}});
+  Channel(std::move(giver)).send("yours", first->descriptors());
+  while (!first->has_ended()) usleep(1000);
+  first->release();
+
+  Channel receiver(std::move(taker));
+  ASSERT_EQ(receiver.receive(Deadline(long_enough)), "yours");
+  Child second(receiver.take_descriptors());
+  EXPECT_TRUE(second.wait(Deadline(long_enough)).succeeded());
+  EXPECT_EQ(second.out().tail(), "early\n");
+}
+
 TEST(CapturedOutput, IsCutAsTheServerCutsIt) {
   CapturedOutput output;
   const std::string line = std::string(99, 'x') + '\n';

@@ -116,7 +116,8 @@ class Builder {
 
     Manifest manifest = trace.finish(ending.succeeded() ? folder / names::library : "");
     manifest.seconds = run.seconds;
-    manifest.warnings = compiler->err().as_server_reports();
+    manifest.warnings =
+        replace_all(compiler->err().as_server_reports(), trace.temporary_folder() + "/", "./");
     if (source_.language == Language::Cuda) {
       manifest.compiler_version = printed_by({arguments_.front(), "--version"});
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -15,6 +16,9 @@ std::optional<Finding> find_rearrangement(const Mismatch& mismatch);
 
 /// The right values times one factor.
 std::optional<Finding> find_scaling(const Mismatch& mismatch);
+
+/// Those that explain a result on their own, in the order that they are tried.
+inline constexpr std::array whole_patterns = {find_rearrangement, find_scaling};
 
 /// Errors of at most `largest_error`, relative to the result's magnitude, that behave as rounding.
 std::optional<Finding> find_rounding(const Mismatch& mismatch, double largest_error);

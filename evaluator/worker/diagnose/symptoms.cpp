@@ -119,8 +119,9 @@ Symptoms observe(const Mismatch& mismatch, const OtherCalls& other_calls) {
     evident = find_rounding(mismatch, largest_unrepeatable_rounding)
                   .value_or(describe_unrepeatable(other_calls));
   }
-  if (!evident) evident = find_rearrangement(mismatch);
-  if (!evident) evident = find_scaling(mismatch);
+  for (const auto find_pattern : whole_patterns) {
+    if (!evident) evident = find_pattern(mismatch);
+  }
   if (evident) return symptoms;
 
   symptoms.boundaries = find_boundaries(mismatch);
