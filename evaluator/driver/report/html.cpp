@@ -294,7 +294,7 @@ std::string html_section(std::string_view result_json) {
   const Value result = parse_stored_json(result_json);
   if (!result.contains("schema") || !result.contains("verdict")) {
     throw std::runtime_error(
-        "it is not a result that --json wrote: it has no \"schema\" or no \"verdict\"");
+        R"(it is not a result that --json wrote: it has no "schema" or no "verdict")");
   }
   if (!result["schema"].is_number())
     throw std::runtime_error("it is damaged: its \"schema\" is not a number");

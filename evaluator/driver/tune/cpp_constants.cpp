@@ -10,7 +10,7 @@ bool starts_with(Tokens tokens, std::initializer_list<std::string_view> words) {
 }
 
 bool mentions(Tokens tokens, std::string_view name) {
-  return std::find(tokens.begin(), tokens.end(), name) != tokens.end();
+  return std::ranges::count(tokens, name, &Token::text) > 0;
 }
 
 /// A comma can also be between a template's arguments, where no name is given a value.
@@ -66,7 +66,7 @@ class CppSearch {
     }
     found_.definitions.push_back(
         {.kind = Definition::Kind::Macro,
-         .value = value.empty() ? std::string_view(after_name, 0) : text_of(value),
+         .value = value.empty() ? line[1].text.substr(name_.size()) : text_of(value),
          .is_default = is_guarded_});
   }
 

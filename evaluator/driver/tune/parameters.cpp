@@ -55,20 +55,22 @@ class Editor {
     std::ranges::sort(found.definitions, {},
                       [](const Definition& old) { return old.value.data(); });
     std::string text;
-    const char* copied_to = source_.text.data();
+    std::size_t copied_to = 0;
     for (const Definition& old : found.definitions) {
       require_same_macro(found.definitions.front(), old);
-      text.append(copied_to, old.value.data());
+      text.append(source_.text, copied_to, offset_of(old.value) - copied_to);
       text += (old.value.empty() && old.kind == Definition::Kind::Macro ? " " : "") +
               spelt_for(old, value);
-      copied_to = old.value.data() + old.value.size();
+      copied_to = offset_of(old.value) + old.value.size();
     }
-    return with_text(source_, text.append(copied_to, source_.text.data() + source_.text.size()));
+    return with_text(source_, text.append(source_.text, copied_to));
   }
 
  private:
+  std::size_t offset_of(std::string_view place) const { return place.data() - source_.text.data(); }
+
   std::ptrdiff_t line_of(std::string_view place) const {
-    return 1 + std::count(source_.text.data(), place.data(), '\n');
+    return 1 + std::ranges::count(std::string_view(source_.text).substr(0, offset_of(place)), '\n');
   }
 
   UserError refusal(std::string_view place, std::string_view reason) const {

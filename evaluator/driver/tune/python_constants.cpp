@@ -33,7 +33,7 @@ std::vector<Tokens> items_of(Tokens tuple) {
 /// The argument of a call such as `tl.constexpr(4)` or `cutlass.Int32(4)`, which only gives it a
 /// type.
 Tokens unwrapped(Tokens value) {
-  const auto open = std::find(value.begin(), value.end(), "(");
+  const auto open = std::ranges::find(value, "(", &Token::text);
   const Tokens callee(value.begin(), open);
   const Tokens call(open, value.end());
   const auto is_dotted = [](const Token& token) {

@@ -73,7 +73,7 @@ class Sweeper {
 
   void run() {
     if (!options_.shard.empty()) return run_shard();
-    result_.sweep = {.axes = axes_, .journal = journal_.path()};
+    auto& points = result_.sweep.emplace(Sweep{.axes = axes_, .journal = journal_.path()}).points;
     announce(plan_, result_, observer_);
     if (const auto changed = journal_.set_aside_what_is_stale()) {
       observer_.on_notice(
@@ -87,8 +87,8 @@ class Sweeper {
     catch_into(result_, [&] { options_.uses_slurm ? run_on_slurm() : run_here(); });
     journal_.refresh();
     result_.add_inputs(journal_.inputs());
-    result_.sweep->points = rank_points(grid_, journal_);
-    if (result_.outcome.passed()) judge(result_.sweep->points.front());
+    points = rank_points(grid_, journal_);
+    if (result_.outcome.passed()) judge(points.front());
   }
 
  private:

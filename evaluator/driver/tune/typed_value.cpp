@@ -73,7 +73,7 @@ bool is_known_name(std::string_view name, std::string_view source, Syntax syntax
   if (syntax == Syntax::Cpp || name == "None")
     return true;  // A header may have it, or the build fails.
   const std::vector<Token> tokens = tokenize(source, syntax);
-  return std::find(tokens.begin(), tokens.end(), name) != tokens.end();
+  return std::ranges::count(tokens, name, &Token::text) > 0;
 }
 
 std::string as_number(const Expression& old, bool is_real, std::string value,

@@ -28,7 +28,7 @@ TEST(Tokens, AnyTextIsSplitInOrderAndLosesOnlyWhiteSpace) {
     const char* end = text.data();
     for (const Token& token : tokenize(text, random.one_of({Syntax::Cpp, Syntax::Python}))) {
       ASSERT_FALSE(token.text.empty()) << text;
-      ASSERT_EQ(std::string_view(end, token.text.data()).find_first_not_of(" \\\n\r"), text.npos)
+      ASSERT_EQ(std::string_view(end, token.text.begin()).find_first_not_of(" \\\n\r"), text.npos)
           << text;
       end = token.text.data() + token.text.size();
     }

@@ -31,7 +31,7 @@ TEST(Page, ADamagedResultIsRefusedWithItsLineAndCause) {
            {start + "\"runs\": {\n", "line 3: it is cut short"},
            {start + "\"error\": " + std::string(200'000, '[') + std::string(200'000, ']') + "}",
             "line 3: it is nested more than 64"},
-           {start + "\"score_s\": \"fast\"}", "it is damaged: type must be number"},
+           {start + R"("score_s": "fast"})", "it is damaged: type must be number"},
            {R"({"schema": "1", "verdict": "pass"})", "not a number"},
            {" \n", "it is empty"}}) {
     EXPECT_THAT([&json = text] { html_section(json); },

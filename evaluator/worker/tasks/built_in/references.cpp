@@ -7,15 +7,6 @@
 
 namespace kettle {
 
-Reference conv2d_reference();
-Reference grayscale_reference();
-Reference histogram_reference();
-Reference matmul_reference();
-Reference prefixsum_reference();
-Reference sort_reference();
-Reference vectoradd_reference();
-Reference vectorsum_reference();
-
 const Reference& find_reference(std::string_view reference) {
   static const std::map<std::string_view, Reference> tasks = {
       {"conv2d", conv2d_reference()},       {"grayscale", grayscale_reference()},

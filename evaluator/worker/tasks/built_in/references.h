@@ -11,6 +11,15 @@
 
 namespace kettle {
 
+Reference conv2d_reference();
+Reference grayscale_reference();
+Reference histogram_reference();
+Reference matmul_reference();
+Reference prefixsum_reference();
+Reference sort_reference();
+Reference vectoradd_reference();
+Reference vectorsum_reference();
+
 /// The one that a spec's `reference` names. Throws a bad-spec `UserError` if there is none.
 const Reference& find_reference(std::string_view reference);
 
