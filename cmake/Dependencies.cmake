@@ -3,6 +3,7 @@
 # The Python that `python3` runs, rather than the newest one installed.
 set(Python_FIND_UNVERSIONED_NAMES FIRST)
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter)
+find_package(Threads REQUIRED)
 set(KETTLE_PYTHON_VERSION ${Python_VERSION_MAJOR}.${Python_VERSION_MINOR})
 if(NOT SKBUILD)  # A wheel takes the Python of wherever it is installed.
   set(KETTLE_BUILD_PYTHON ${Python_EXECUTABLE})

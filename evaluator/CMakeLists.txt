@@ -17,11 +17,11 @@ kettle_folder(driver/check        USES evaluate upload)
 kettle_folder(driver/pack         USES check)
 kettle_folder(driver/tune         USES evaluate)
 kettle_folder(driver/profile      USES evaluate)
-kettle_folder(driver/report       USES result benchmark::benchmark)
+kettle_folder(driver/report       USES result benchmark::benchmark Threads::Threads)
 kettle_folder(driver/cli          USES pack profile report tune CLI11::CLI11)
 
 # The worker: where a submission runs.
-kettle_folder(worker/harness/loop   USES protocol)
+kettle_folder(worker/harness/loop   USES process protocol)
 kettle_folder(worker/harness        USES loop Torch::Torch)
 kettle_folder(worker/tasks          USES harness)
 kettle_folder(worker/tasks/built_in USES tasks)

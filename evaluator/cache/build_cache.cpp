@@ -13,6 +13,7 @@ namespace {
 
 constexpr const char* lock_name = ".lock";
 constexpr std::int64_t default_mib = 2048;
+constexpr std::int64_t default_inputs_mib = 8192;
 
 /// Trimming lists them all, after each new build.
 constexpr std::size_t max_entries = 500;
@@ -88,6 +89,11 @@ void BuildCache::Entry::clear() const {
 BuildCache BuildCache::standard() {
   const auto mib = static_cast<std::uintmax_t>(environment_count("KETTLE_CACHE_MIB", default_mib));
   return {cache_folder() / "builds", {max_entries, mib << 20}};
+}
+
+BuildCache BuildCache::of_inputs() {
+  const auto mib = environment_count("KETTLE_INPUTS_MIB", default_inputs_mib);
+  return {cache_folder() / "inputs", {max_entries, static_cast<std::uintmax_t>(mib) << 20}};
 }
 
 BuildCache::Usage BuildCache::usage() const {

@@ -33,6 +33,8 @@ class BuildCache {
 
   /// The user's own, bounded by KETTLE_CACHE_MIB.
   static BuildCache standard();
+  /// The same for slow inputs and expected outputs, bounded by KETTLE_INPUTS_MIB.
+  static BuildCache of_inputs();
 
   const fs::path& folder() const { return folder_; }
   Usage limit() const { return limit_; }

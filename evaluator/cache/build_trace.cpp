@@ -88,7 +88,7 @@ Environment BuildTrace::applied_to(Environment environment) const {
   return environment;
 }
 
-Manifest BuildTrace::finish(const fs::path& product) const {
+Manifest BuildTrace::finish(const fs::path& product, bool only_links) const {
   const Accesses accesses = read_log(try_read_file(scratch_.path() / log_name).value_or(""));
   Folders folders;
   std::set<fs::path> written;
@@ -112,9 +112,10 @@ Manifest BuildTrace::finish(const fs::path& product) const {
     }
   }
   // A statically linked compiler or linker loads no tracer.
-  const bool was_watched = read_a_header && std::ranges::any_of(written, [&](const fs::path& path) {
-                             return path.extension() == product.extension();
-                           });
+  const bool was_watched =
+      (only_links || read_a_header) && std::ranges::any_of(written, [&](const fs::path& path) {
+        return path.extension() == product.extension();
+      });
   if (product.empty() || !is_steady || !was_watched) {
     manifest.files.clear();
   } else {

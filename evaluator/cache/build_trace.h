@@ -22,7 +22,7 @@ class BuildTrace {
 
   /// Once they have ended. `product` is what they made, or empty if they failed. The manifest has
   /// no `files` if they failed, if a file changed under them, or if they could not be watched.
-  Manifest finish(const fs::path& product) const;
+  Manifest finish(const fs::path& product, bool only_links = false) const;
 
  private:
   fs::path build_folder_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
+#include <tuple>
 
 #include "support/digest.h"
 #include "support/fields.h"
@@ -37,6 +38,15 @@ Manifest::File Manifest::File::as_it_is(const fs::path& path) {
 
 bool Manifest::File::is_unchanged() const {
   return (!stamp.empty() && file_stamp(path) == stamp) || content_digest(path) == content;
+}
+
+void Manifest::depend_on(const Manifest& part) {
+  users_files.insert(part.users_files.begin(), part.users_files.end());
+  if (files.empty() || part.files.empty()) return files.clear();
+  files.insert(files.end(), part.files.begin(), part.files.end());
+  const auto state = [](const File& file) { return std::tie(file.path, file.content); };
+  std::ranges::sort(files, {}, state);
+  files.erase(std::ranges::unique(files, {}, state).begin(), files.end());
 }
 
 std::optional<Manifest> Manifest::load_if_current(const fs::path& file, const std::string& recipe) {

@@ -34,6 +34,9 @@ struct Manifest {
   std::string warnings;
   std::string compiler_version;
 
+  /// Adds all that went into a build whose product this one used.
+  void depend_on(const Manifest& part);
+
   /// The manifest in `file`, if it has this recipe and none of its files has changed.
   static std::optional<Manifest> load_if_current(const fs::path& file, const std::string& recipe);
   void save(const fs::path& file) const;

@@ -18,9 +18,10 @@ KETTLE_FIELDS(Dialect, name, script_digest, official_only, environment, runs_in_
               caught_errors, clock, flush, batch, outputs_freed, times_without_autograd,
               rest_seconds, stop, benchmark, leaderboard)
 KETTLE_FIELDS(SeedSearch, count, seconds, start)
+KETTLE_FIELDS(Shortcuts, shares_objects, reuses_work, variants_key)
 KETTLE_FIELDS(Job, phase, cases, secret_seed, dialect, reference, task_folder, warm_up_case, on_gpu,
               is_library, file, source, environment, folder, purpose, timed_case, seeds,
-              output_folder)
+              output_folder, shortcuts, budget_seconds)
 KETTLE_FIELDS(Turn, case_line, samples)
 KETTLE_FIELDS(WarmUp, reference, case_line, workers)
 

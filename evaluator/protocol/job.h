@@ -24,6 +24,20 @@ enum class Purpose : std::uint8_t {
   Trace,
   /// One call on the timed case, between the marks that Nsight Compute looks for.
   MarkOneCall,
+  /// One call on each case, with no Triton kernel compiled or launched, to list those it needs.
+  ListVariants,
+};
+
+/// Ways to save time. docs/quick-builds.md says why none changes a verdict.
+struct Shortcuts {
+  /// Whether `load_inline` builds share their objects, and so leave some for later edits.
+  bool shares_objects = false;
+  /// Whether to rebuild only what was edited, and to keep slow inputs and expected outputs.
+  bool reuses_work = false;
+  /// The cache entry that lists the Triton kernels to compile ahead. Empty for none.
+  std::string variants_key;
+
+  bool operator==(const Shortcuts&) const = default;
 };
 
 struct SeedSearch {
@@ -65,6 +79,10 @@ struct Job {
   SeedSearch seeds;
   std::string output_folder;
 
+  Shortcuts shortcuts;
+  /// The longest to time each case for. Unset to time as the board does.
+  std::optional<double> budget_seconds;
+
   Arguments arguments_of(const std::string& line) const {
     return case_arguments(line, dialect.cases, secret_seed);
   }
@@ -73,6 +91,8 @@ struct Job {
 };
 
 inline constexpr const char* trace_file_name = "trace.json";
+/// In the entry `Shortcuts::variants_key`, once the kernels have been listed.
+inline constexpr const char* variants_file_name = "variants";
 
 /// Asks a worker that takes turns for a few samples.
 struct Turn {

@@ -19,18 +19,21 @@ KETTLE_FIELDS(Finding, code, severity, message, fix, case_line, other_cases, lin
               map)
 KETTLE_FIELDS(SeedTally, case_line, tried, failed, worst_share, worst_secret_seed, seconds)
 KETTLE_FIELDS(TimeBreakdown, floor_ns, queued_ns, launch_ns, flush_ns, copy_bytes_per_ns)
+KETTLE_FIELDS(Spent, compiling, on_inputs, in_kernel, checking)
 KETTLE_FIELDS(Verdict, error, remark)
 
 namespace record {
 
 KETTLE_FIELDS(Activity, text)
 KETTLE_FIELDS(Progress, samples)
-KETTLE_FIELDS(CaseEnded, verdict, samples_ns, seed_step, bytes)
+KETTLE_FIELDS(CaseEnded, verdict, samples_ns, seed_step, bytes, spent)
 KETTLE_FIELDS(Found, finding, bytes)
 KETTLE_FIELDS(Suspect, finding)
 KETTLE_FIELDS(Unchecked, text)
 KETTLE_FIELDS(Measured, breakdown)
 KETTLE_FIELDS(SeedsTried, tally)
+KETTLE_FIELDS(Compiling, text)
+KETTLE_FIELDS(Notice, text)
 KETTLE_FIELDS(FilesRead, files)
 KETTLE_FIELDS(NeedsColdStart, variable)
 KETTLE_FIELDS(Done, code, message, left_processes, checker_raised, cold_build_seconds)
@@ -41,8 +44,9 @@ namespace {
 
 /// In the order of `Record`'s alternatives.
 constexpr std::array<const char*, std::variant_size_v<Record>> type_names = {
-    "ready",     "activity", "case-started", "progress",   "case-ended",       "found", "suspect",
-    "unchecked", "measured", "seeds-tried",  "files-read", "needs-cold-start", "done"};
+    "ready",     "activity", "case-started", "progress",         "case-ended",
+    "found",     "suspect",  "unchecked",    "measured",         "seeds-tried",
+    "compiling", "notice",   "files-read",   "needs-cold-start", "done"};
 
 template <std::size_t index = 0>
 std::optional<Record> decode_as(const nlohmann::json& value) {

@@ -44,6 +44,8 @@ struct CaseEnded {
   std::int64_t seed_step = 0;
   /// Of a timed case's inputs and output buffer.
   std::int64_t bytes = 0;
+  /// On a test. `in_kernel` includes what its calls compiled.
+  Spent spent;
   bool operator==(const CaseEnded&) const = default;
 };
 
@@ -77,8 +79,20 @@ struct SeedsTried {
   bool operator==(const SeedsTried&) const = default;
 };
 
+// Any job can send these, at any point.
+
+/// It now waits for a compiler, as in "compiling cuda.cu". Empty once it no longer does.
+struct Compiling {
+  std::string text;
+  bool operator==(const Compiling&) const = default;
+};
+
+struct Notice {
+  std::string text;
+  bool operator==(const Notice&) const = default;
+};
+
 /// The user's files that the submission has imported, opened or compiled since the last of these.
-/// Any job can send it, at any point.
 struct FilesRead {
   FileDigests files;
   bool operator==(const FilesRead&) const = default;
@@ -109,8 +123,8 @@ struct Done {
 /// What a worker tells its supervisor, on a channel that nothing printed can reach.
 using Record = std::variant<record::Ready, record::Activity, record::CaseStarted, record::Progress,
                             record::CaseEnded, record::Found, record::Suspect, record::Unchecked,
-                            record::Measured, record::SeedsTried, record::FilesRead,
-                            record::NeedsColdStart, record::Done>;
+                            record::Measured, record::SeedsTried, record::Compiling, record::Notice,
+                            record::FilesRead, record::NeedsColdStart, record::Done>;
 
 /// One line of JSON.
 std::string encode(const Record& record);

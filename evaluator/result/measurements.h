@@ -19,6 +19,22 @@ struct SeedTally {
   bool operator==(const SeedTally&) const = default;
 };
 
+/// Where the test phase's time went, in seconds.
+struct Spent {
+  double compiling = 0;
+  double on_inputs = 0;
+  double in_kernel = 0;
+  /// The reference, and the comparison with it.
+  double checking = 0;
+
+  Spent& operator+=(const Spent& more) {
+    return *this = {compiling + more.compiling, on_inputs + more.on_inputs,
+                    in_kernel + more.in_kernel, checking + more.checking};
+  }
+
+  bool operator==(const Spent&) const = default;
+};
+
 /// What a score on a GPU is judged against, in nanoseconds.
 struct TimeBreakdown {
   /// Moving the case's bytes at the speed of a plain copy.

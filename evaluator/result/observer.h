@@ -19,6 +19,8 @@ class Observer {
   /// What is going on now. Each replaces the last.
   virtual void on_status(const std::string& text) = 0;
   virtual void on_case(Phase phase, const CaseResult& result) = 0;
+  /// The verdict is settled, and its cause is now looked for.
+  virtual void on_explaining(const Outcome& outcome) = 0;
   /// How many of a sweep's points have been screened.
   virtual void on_points(std::size_t done, std::size_t total) = 0;
 };

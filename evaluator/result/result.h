@@ -11,6 +11,7 @@
 
 #include "boards/phase.h"
 #include "result/finding.h"
+#include "result/measurements.h"
 #include "result/outcome.h"
 #include "result/profile.h"
 #include "result/seed_risk.h"
@@ -69,6 +70,8 @@ struct PhaseResult {
   bool checker_raised = false;
   /// What the submission's builds take when nothing is cached.
   double cold_build_seconds = 0;
+  /// Only Kettle's own harness gives it, for the test phase.
+  std::optional<Spent> spent;
 };
 
 struct System {
@@ -96,6 +99,8 @@ struct Result {
   bool has_board_cases = true;
   /// Whether Kettle's own flush stood in for a larger one.
   bool has_small_flush = false;
+  /// The longest that each case was timed for, where that was not left to the board's rules.
+  std::optional<double> budget_seconds;
   System system;
   /// What the user should know about how the run differs from the board's.
   std::vector<std::string> notices;

@@ -40,6 +40,13 @@ Json run_json(const PhaseResult& phase, const ProgramRun& run) {
   return json;
 }
 
+Json spent_json(const Spent& spent) {
+  return {{"compile_s", spent.compiling},
+          {"inputs_s", spent.on_inputs},
+          {"kernel_s", spent.in_kernel},
+          {"reference_s", spent.checking}};
+}
+
 Json phase_json(const PhaseResult& phase) {
   Json cases = Json::array();
   for (const CaseResult& result : phase.cases) {
@@ -54,6 +61,7 @@ Json phase_json(const PhaseResult& phase) {
           {"run", phase.run ? run_json(phase, *phase.run) : Json()},
           {"profile", nullptr},
           {"warm", phase.warm},
+          {"spent", phase.spent ? spent_json(*phase.spent) : Json()},
           {"cases", cases}};
 }
 
@@ -136,6 +144,7 @@ std::string result_json(const Result& result) {
                {"geomean_s", result.geomean()},
                {"is_board_score", result.is_board_score()},
                {"small_flush", result.has_small_flush},
+               {"budget_s", result.budget_seconds},
                {"notices", result.notices},
                {"findings", findings},
                {"unchecked", result.unchecked},

@@ -62,10 +62,14 @@ test.__test__ = False  # type: ignore[attr-defined]
 
 
 def benchmark(
-    file: StrPath, *, engine: _Engine | None = None, **options: Unpack[Options]
+    file: StrPath,
+    *,
+    budget: float | None = None,
+    engine: _Engine | None = None,
+    **options: Unpack[Options],
 ) -> Result:
-    """Checks it once, then times the ranked cases."""
-    return _judge("benchmark", [file], flags(engine=engine), options)
+    """Checks it once, then times the ranked cases, each for at most `budget` seconds."""
+    return _judge("benchmark", [file], flags(budget=budget, engine=engine), options)
 
 
 def leaderboard(

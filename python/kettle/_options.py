@@ -22,6 +22,7 @@ class Options(TypedDict, total=False):
     secret_seed: int | None
     timeout: float | None
     cold: bool
+    no_quick_build: bool
     small_flush: bool
     html: StrPath | None
 

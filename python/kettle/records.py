@@ -56,6 +56,13 @@ class Case(Record):
     samples_ns: list[float]
 
 
+class Spent(Record):
+    compile_s: float
+    inputs_s: float
+    kernel_s: float
+    reference_s: float
+
+
 class Phase(Record):
     start: str
     end: str
@@ -63,6 +70,7 @@ class Phase(Record):
     run: Run | None
     profile: None
     warm: bool
+    spent: Spent | None
     cases: list[Case]
 
 
@@ -170,6 +178,7 @@ class Result(Record):
     geomean_s: float | None
     is_board_score: bool
     small_flush: bool
+    budget_s: float | None
     notices: list[str]
     findings: list[Finding]
     unchecked: list[str]

@@ -45,7 +45,9 @@ Job whole_job() {
           Purpose::Trace,
           "a: 3",
           {13, 1.5, 14},
-          "/out"};
+          "/out",
+          {true, true, "key"},
+          2.5};
 }
 
 TEST(Messages, EachComesBackWithAllItsFields) {

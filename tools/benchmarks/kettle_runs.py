@@ -18,6 +18,9 @@ ROOT = Path(__file__).resolve().parents[2]
 OFFICIAL, COLD, WARM = "official", "cold", "warm"
 _OPTIONS = {OFFICIAL: ["--engine", "official"], COLD: ["--cold"], WARM: []}
 
+# What a person takes over the quickest of edits. Spares get ready meanwhile.
+PAUSE_SECONDS = 3
+
 
 @dataclasses.dataclass
 class Run:
@@ -71,7 +74,15 @@ class Kettle:
         )
         return done.stdout, time.perf_counter() - start
 
-    def evaluate(self, way: str, mode: str, file: Path, *arguments: str, **variables: str) -> Run:
+    def evaluate(
+        self,
+        way: str,
+        mode: str,
+        file: Path,
+        *arguments: str,
+        may_run_cold: bool = False,
+        **variables: str,
+    ) -> Run:
         options = [*_OPTIONS[way], *arguments]
         if way == OFFICIAL:
             options += ["--problems", str(self.problems), "--no-explain"]
@@ -80,7 +91,7 @@ class Kettle:
         output, seconds = self.command(mode, file, *options, "--json", "-", **variables)
         run = Run(json.loads(output), seconds)
         ran_cold = [p for p in run.result["runs"].values() if p["run"] and not p["warm"]]
-        if way == WARM and ran_cold:
+        if way == WARM and ran_cold and not may_run_cold:
             raise RuntimeError(f"{file.name} did not run warm: {run.result['notices']}")
         return run
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from kettle_runs import (
     COLD,
     OFFICIAL,
+    PAUSE_SECONDS,
     ROOT,
     WARM,
     Kettle,
@@ -20,9 +21,7 @@ from kettle_runs import (
     print_header,
     print_row,
 )
-
-# What a person takes over the quickest of edits. Spares get ready meanwhile.
-PAUSE_SECONDS = 3
+from real_files import time_real_files
 
 
 class Editor:
@@ -120,8 +119,13 @@ def main() -> None:
     parser = common_options(__doc__)
     parser.add_argument("--repeats", type=int, default=5, help="of each of Kettle's runs")
     parser.add_argument("--only", choices=list(BASELINES), help="the rows with that baseline")
+    parser.add_argument("--each", action="store_true", help="time each of the submissions instead")
+    parser.add_argument("--jobs", type=int, default=1, help="with --each: long runs at once")
     options = parser.parse_args()
     with isolated_kettle(options) as kettle:
+        if options.each:
+            time_real_files(kettle, options.submissions, options.jobs)
+            return
         for command in ("--help", "boards"):
             median = statistics.median(kettle.command(command)[1] for _ in range(21))
             print(f"`kettle {command}` takes {median * 1e3:.0f} ms; the goal is under 50.")

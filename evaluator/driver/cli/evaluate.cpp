@@ -32,6 +32,13 @@ void declare_mode(CLI::App& command, EvaluateCommand& options) {
       "Do not look for the cause of a failure");
 }
 
+void declare_benchmark(CLI::App& command, EvaluateCommand& options) {
+  declare_mode(command, options);
+  add_positive_option(command, "--budget", options.request.budget_seconds,
+                      "The longest to time each case; default: 3 on the CPU")
+      ->type_name("SECONDS");
+}
+
 void declare_leaderboard(CLI::App& command, EvaluateCommand& options) {
   declare_mode(command, options);
   command.add_flag_callback(
@@ -97,7 +104,7 @@ ExitCode run_check(const EvaluateCommand& options) {
 void add_evaluations(Commands& commands) {
   commands.add("test", "Check a submission on the test cases", declare_mode, run_mode)
       .request.phases = {Phase::Test};
-  commands.add("benchmark", "Check it once, then time it", declare_mode, run_mode)
+  commands.add("benchmark", "Check it once, then time it", declare_benchmark, run_mode)
       .request.phases = {Phase::Benchmark};
   commands
       .add("leaderboard", "Test, benchmark and rank it, as an upload would", declare_leaderboard,

@@ -65,7 +65,10 @@ void add_run_options(CLI::App& command, Options& options) {
       ->type_name("SECONDS");
   command.add_flag("--small-flush", request.small_flush,
                    "Time a board whose cache flush does not fit");
-  command.add_flag("--cold", request.cold, "Use no warm worker");
+  command.add_flag("--cold", request.cold, "Use no warm worker, and take no shortcut");
+  command.add_flag_callback(
+      "--no-quick-build", [&] { request.builds_quickly = false; },
+      "Leave each load_inline build wholly to torch");
   add_json_option(command, options);
   command.add_option("--html", options.html, "Write the result as one offline page")
       ->type_name("PATH");

@@ -10,6 +10,9 @@
 namespace kettle {
 namespace {
 
+/// Probes take about ten times as long as the tests did.
+constexpr double quick_seconds = 0.5;
+
 bool says(const PhaseResult& phase, std::initializer_list<std::string_view> signs) {
   return std::ranges::any_of(signs, [&](std::string_view sign) {
     return phase.outcome.message.find(sign) != std::string::npos ||
@@ -29,6 +32,17 @@ std::string open_case(const Plan& plan, const PhaseResult& phase,
   return lines.at(std::min(phase.cases.size(), lines.size() - 1));
 }
 
+std::vector<std::string> failed_cases(const Plan& plan, const PhaseResult& failed,
+                                      std::optional<std::int64_t> seed) {
+  std::vector<std::string> lines;
+  for (const CaseResult& ran : failed.cases) {
+    if (!ran.verdict.passed())
+      lines.push_back(case_as_run(ran.line, plan.board.case_rules(), seed, ran.seed_step));
+  }
+  if (!failed.outcome.reached_verdict()) lines.push_back(open_case(plan, failed, seed));
+  return lines;
+}
+
 /// The tests come first, since they are small and a pattern is judged across cases.
 std::vector<std::string> cases_to_probe(const Plan& plan, const PhaseResult& failed,
                                         std::optional<std::int64_t> seed,
@@ -37,13 +51,36 @@ std::vector<std::string> cases_to_probe(const Plan& plan, const PhaseResult& fai
   const auto add = [&](const std::string& line) {
     if (std::ranges::count(lines, line) == 0) lines.push_back(line);
   };
-  for (const CaseResult& ran : failed.cases) {
-    if (!ran.verdict.passed())
-      add(case_as_run(ran.line, plan.board.case_rules(), seed, ran.seed_step));
-  }
-  if (!failed.outcome.reached_verdict()) add(open_case(plan, failed, seed));
+  std::ranges::for_each(failed_cases(plan, failed, seed), add);
   std::ranges::for_each(also, add);
   return lines;
+}
+
+/// The product of a case's numbers, which is all that is known of its size before it is made.
+double size_of(const std::string& line, const CaseRules& rules) {
+  double size = 1;
+  for (const auto& [name, argument] : parse_case(line, rules)) {
+    const auto* number = std::get_if<std::int64_t>(&argument);
+    if (number && name != "seed") size *= std::max(1.0, static_cast<double>(*number));
+    if (const auto* numbers = std::get_if<std::vector<std::int64_t>>(&argument)) {
+      for (const std::int64_t each : *numbers) size *= std::max(1.0, static_cast<double>(each));
+    }
+  }
+  return size;
+}
+
+/// Unset where all the cases are quick to probe, since they tell more together.
+std::optional<std::string> case_to_probe_alone(const SubmissionRun& run, const PhaseResult& failed,
+                                               std::optional<std::int64_t> seed) {
+  const Board& board = run.plan().board;
+  const auto& spent = failed.spent;
+  const bool is_quick =
+      spent && spent->on_inputs + spent->in_kernel + spent->checking < quick_seconds;
+  if (is_quick || !board.has_python_task()) return std::nullopt;
+  std::vector<std::string> lines = failed_cases(run.plan(), failed, seed);
+  if (lines.empty()) return std::nullopt;
+  return std::ranges::min(lines, {},
+                          [&](const auto& line) { return size_of(line, board.case_rules()); });
 }
 
 /// Probes make plain calls, one at a time. Some boards do not.
@@ -105,14 +142,23 @@ void explain_failure(SubmissionRun& run, const PhaseResult& failed,
   if (!run.can_probe() || failed_to_capture(failed)) return;
   if (has_raised && plan.gpu &&
       says(failed, {"illegal memory access", "misaligned address", "unspecified launch failure"})) {
+    run.observer().on_explaining(failed.outcome);
     run.add(locate_illegal_access(run, open_case(plan, failed, seed)));
     return;
   }
   const bool is_wrong = code == ExitCode::WrongResult || (has_raised && failed.checker_raised);
   if (!is_wrong && !broke_its_memory(failed)) return;
 
-  ProbeResults probed =
-      run.native().probe_cases(cases_to_probe(plan, failed, seed, also), run.probe_timeout());
+  run.observer().on_explaining(failed.outcome);
+  ProbeResults probed;
+  if (const auto smallest = also.empty() ? case_to_probe_alone(run, failed, seed) : std::nullopt) {
+    probed = run.native().probe_cases({*smallest}, run.probe_timeout());
+  }
+  // A failure that needs the cases before it does not come by itself.
+  if (std::ranges::none_of(probed.findings, &Finding::is_error)) {
+    probed =
+        run.native().probe_cases(cases_to_probe(plan, failed, seed, also), run.probe_timeout());
+  }
   if (!is_wrong) probed.unchecked.clear();  // It crashed again, which says nothing new.
   if (is_wrong && std::ranges::none_of(probed.findings, &Finding::is_error)) {
     probed.findings.push_back(unrepeated(plan, failed, seed));

@@ -18,6 +18,7 @@ class NoticeKeeper final : public Observer {
   void on_secret_run(std::int64_t seed) override { next_.on_secret_run(seed); }
   void on_status(const std::string& text) override { next_.on_status(text); }
   void on_case(Phase phase, const CaseResult& result) override { next_.on_case(phase, result); }
+  void on_explaining(const Outcome& outcome) override { next_.on_explaining(outcome); }
   void on_points(std::size_t done, std::size_t total) override { next_.on_points(done, total); }
 
   void on_notice(const std::string& text) override {

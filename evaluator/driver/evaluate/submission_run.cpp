@@ -16,6 +16,7 @@ constexpr double probe_slowdown = 30;
 SubmissionRun::SubmissionRun(Plan plan, std::size_t expected_jobs, Observer& observer,
                              Result& result)
     : plan_(std::move(plan)), observer_(observer), result_(result) {
+  result_.budget_seconds = plan_.budget_seconds();
   announce(plan_, result_, observer_);
   if (plan_.is_official) {
     official_ = make_official_engine(plan_, observer_);

@@ -1,5 +1,7 @@
 #include "driver/plan/plan.h"
 
+#include <algorithm>
+
 #include "boards/needs.h"
 #include "driver/machine/installation.h"
 #include "driver/plan/device_choice.h"
@@ -10,6 +12,9 @@
 
 namespace kettle {
 namespace {
+
+/// A time from the CPU is no board score, so it is not worth a long wait.
+constexpr double cpu_budget_seconds = 3;
 
 void choose_engine(Plan& plan) {
   const Board& board = plan.board;
@@ -31,6 +36,10 @@ void choose_engine(Plan& plan) {
     }
   }
   if (!plan.is_official) return;
+  if (plan.request.budget_seconds) {
+    throw UserError(ExitCode::Usage,
+                    "the official engine times as the board does, with no --budget");
+  }
   if (plan.source.language != Language::Python) {
     throw UserError(ExitCode::Usage, "the official engine, like the board, takes only .py files");
   }
@@ -104,6 +113,12 @@ std::string Plan::warm_up_case(Phase phase) const {
 
 double Plan::timeout(Phase phase) const {
   return request.timeout_seconds.value_or(board.spec.timeout(phase));
+}
+
+std::optional<double> Plan::budget_seconds() const {
+  if (request.budget_seconds || gpu || is_official) return request.budget_seconds;
+  const bool times = std::ranges::any_of(request.phases, is_timed);
+  return times ? std::optional(cpu_budget_seconds) : std::nullopt;
 }
 
 std::optional<std::int64_t> Plan::seed() const {

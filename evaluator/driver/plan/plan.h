@@ -29,6 +29,8 @@ struct Plan {
   bool is_remote = false;
   /// Whether Kettle's own flush stands in for the board's larger one.
   bool has_small_flush = false;
+  /// Whether its machine code must have today's line numbers, which reused code may not.
+  bool needs_true_lines = false;
   /// What the board needs and this machine lacks, if anything. Then it can at most be compiled.
   std::string shortfall;
   /// What the user should hear before it starts.
@@ -38,6 +40,8 @@ struct Plan {
   /// The first that the server would pass, whether or not the board then times it.
   std::string warm_up_case(Phase phase) const;
   double timeout(Phase phase) const;
+  /// Unset if cases are timed for as long as the board would, or not at all.
+  std::optional<double> budget_seconds() const;
 
   /// Whether its workers run in Python, for the submission's sake or the task's.
   bool uses_python() const {

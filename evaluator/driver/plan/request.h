@@ -26,7 +26,11 @@ struct Request {
   bool all_cases = false;
   std::optional<std::int64_t> secret_seed;
   std::optional<double> timeout_seconds;
+  /// For timing each case.
+  std::optional<double> budget_seconds;
   bool cold = false;
+  /// Whether `load_inline` may build otherwise than by torch's own call to ninja.
+  bool builds_quickly = true;
   /// Whether Kettle's own flush may stand in for a larger one.
   bool small_flush = false;
   /// Whether to measure the card's floor after a timed pass.

@@ -77,6 +77,7 @@ std::string run_ncu(SubmissionRun& run, const fs::path& ncu, const std::string& 
 void run_profile(const Request& request, const ProfileOptions& options, Observer& observer,
                  Result& result, Profiled& profiled) {
   Plan plan = make_plan(request, read_source(request.file));
+  plan.needs_true_lines = true;
   require_native(plan, "profile");
   const auto ncu = find_toolkit_program("ncu");
   if (options.with_ncu && (!ncu || !plan.gpu)) {

@@ -44,7 +44,10 @@ void Console::print_error(std::string_view text) {
 }
 
 void Console::show_status(std::string_view text) {
-  if (!is_terminal_) return;
+  if (!is_terminal_) {
+    if (!long_wait_) long_wait_.emplace(fileno(file_));
+    return long_wait_->waiting_for(printable(text));
+  }
   // A line that wrapped could not be rewritten.
   winsize size = {};
   const bool knows_width = ioctl(fileno(file_), TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
@@ -54,6 +57,7 @@ void Console::show_status(std::string_view text) {
 }
 
 void Console::clear_status() {
+  if (long_wait_) long_wait_->waiting_for("");
   if (std::exchange(shows_status_, false)) write("\r\x1b[K");
 }
 

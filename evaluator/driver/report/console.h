@@ -2,8 +2,11 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "driver/report/long_wait.h"
 
 namespace kettle {
 
@@ -25,7 +28,8 @@ class Console {
   void print_note(std::string_view text);
   void print_error(std::string_view text);
 
-  /// Shows `text` until the next status or line. Does nothing unless on a terminal.
+  /// Shows `text` until the next status or line. Elsewhere than on a terminal, it is printed
+  /// only if it lasts two seconds.
   void show_status(std::string_view text);
   void clear_status();
 
@@ -36,6 +40,7 @@ class Console {
   bool is_terminal_;
   bool has_colour_;
   bool shows_status_ = false;
+  std::optional<LongWait> long_wait_;
 };
 
 /// Throws `std::system_error` if anything printed to stdout was lost, except to a closed pipe.

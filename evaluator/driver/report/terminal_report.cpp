@@ -83,6 +83,11 @@ void TerminalReport::on_case(Phase phase, const CaseResult& result) {
   for (const std::string_view line : split_lines(error)) print("        " + printable(line));
 }
 
+void TerminalReport::on_explaining(const Outcome& outcome) {
+  print();
+  print(out_.styled(style_of(outcome), outcome.verdict()) + "; looking for the cause");
+}
+
 void TerminalReport::on_points(std::size_t done, std::size_t total) {
   if (std::exchange(points_shown_, done) == done) return;
   messages_.print_line(messages_.styled(Style::Dim, fmt::format("{} of {} points", done, total)));
@@ -132,6 +137,7 @@ std::string TerminalReport::score_text(const Result& result) const {
                        : !result.has_board_cases ? "timed on other cases"
                        : result.has_small_flush  ? "timed with a small flush"
                                                  : "that comes from `kettle leaderboard`";
+  if (result.budget_seconds) text += fmt::format("   budget {:g} s a case", *result.budget_seconds);
   return text + fmt::format("   (not a board score: {})", reason);
 }
 

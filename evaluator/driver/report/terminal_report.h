@@ -18,6 +18,7 @@ class TerminalReport final : public Observer {
   void on_notice(const std::string& text) override;
   void on_status(const std::string& text) override { messages_.show_status(text); }
   void on_case(Phase phase, const CaseResult& result) override;
+  void on_explaining(const Outcome& outcome) override;
   void on_points(std::size_t done, std::size_t total) override;
 
   void print_verdict(const Result& result);

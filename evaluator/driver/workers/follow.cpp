@@ -25,17 +25,20 @@ Outcome JobEnd::outcome(const std::string& place, double timeout_seconds) const 
   return {done->code, place + ": " + done->message};
 }
 
-JobEnd follow(Child& worker, const WaitLimits& limits,
+JobEnd follow(Child& worker, const WaitLimits& limits, Observer& observer,
               const std::function<bool(const Record&)>& accept) {
   const Stopwatch stopwatch;
-  const Deadline deadline(limits.timeout_seconds);
+  Deadline deadline(limits.timeout_seconds);
   JobEnd end;
   while (!end.is_over()) {
     const auto line = worker.read_line(deadline);
     if (!line) break;
+    if (limits.is_for_each_step) deadline = Deadline(limits.timeout_seconds);
     const auto record = decode_record(*line);
+    const auto* notice = record ? std::get_if<record::Notice>(&*record) : nullptr;
+    if (notice) observer.on_notice(notice->text);
     const bool is_in_order =
-        record && (std::holds_alternative<record::NeedsColdStart>(*record) ||
+        record && (notice || std::holds_alternative<record::NeedsColdStart>(*record) ||
                    std::holds_alternative<record::FilesRead>(*record) || accept(*record));
     end.note(is_in_order ? record : std::nullopt);
   }

@@ -6,7 +6,7 @@
 
 #include "process/child.h"
 #include "protocol/record.h"
-#include "result/result.h"
+#include "result/observer.h"
 
 namespace kettle {
 
@@ -15,6 +15,8 @@ struct WaitLimits {
   /// CUDA takes a while to clean up after a process. With this, a worker that has finished and
   /// started no process of its own is left to its keeper instead of being waited for.
   bool may_leave_early = false;
+  /// Whether the timeout starts again at each record, and so ends only a job that is stuck.
+  bool is_for_each_step = false;
 };
 
 /// How a worker's job ended.
@@ -41,7 +43,7 @@ struct JobEnd {
 
 /// Follows a worker that has been sent its job to the end, whatever that is, and ends it.
 /// `accept` gets each record, and returns false for one that cannot come at that point.
-JobEnd follow(Child& worker, const WaitLimits& limits,
+JobEnd follow(Child& worker, const WaitLimits& limits, Observer& observer,
               const std::function<bool(const Record&)>& accept);
 
 /// The outcome of a program that ended without a verdict.

@@ -9,6 +9,7 @@
 #include "driver/machine/system.h"
 #include "driver/plan/task_files.h"
 #include "process/interrupt.h"
+#include "support/digest.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -79,8 +80,8 @@ Product NativeEngine::run_in_worker(const Job& job, double timeout_seconds,
 
   worker.process->send(encode(job), std::array{lock.fd()});
   const bool may_leave_early = workers().expects_no_more() && worker.is_warm && plan_.gpu;
-  auto [product, late_variable, files_read] =
-      supervise(worker, WaitLimits{timeout_seconds, may_leave_early});
+  auto [product, late_variable, files_read] = supervise(
+      worker, WaitLimits{timeout_seconds, may_leave_early, job.budget_seconds.has_value()});
   inputs_.merge(files_read);
   if (!late_variable || !worker.is_warm) return std::move(product);
 
@@ -117,13 +118,17 @@ std::optional<fs::path> NativeEngine::library() const {
 }
 
 PhaseResult NativeEngine::run(Phase phase, std::optional<std::int64_t> seed) {
+  const Stopwatch building;
   PhaseResult result = get_built();
+  const double compile_seconds = building.seconds();
   result.phase = phase;
   if (result.outcome.passed()) {
     Job job = make_job(plan_.cases(phase));
     job.phase = phase;
     job.secret_seed = seed;
     job.warm_up_case = plan_.warm_up_case(phase);
+    job.budget_seconds = is_timed(phase) ? plan_.budget_seconds() : std::nullopt;
+    compile_ahead_for(job);
     // Letting the card cool is worth the wait only for a score that is ranked.
     if (phase != Phase::Leaderboard || plan_.request.is_check || !plan_.gpu)
       job.dialect.rest_seconds = 0;
@@ -134,6 +139,7 @@ PhaseResult NativeEngine::run(Phase phase, std::optional<std::int64_t> seed) {
           return supervised;
         });
     if (ran.run) ran.run->command = shell_line(workers().command().arguments);
+    if (ran.spent) ran.spent->compiling += compile_seconds;
     ran.start = result.start;
     ran.compilation = std::move(result.compilation);
     result = std::move(ran);
@@ -143,6 +149,25 @@ PhaseResult NativeEngine::run(Phase phase, std::optional<std::int64_t> seed) {
   cache_stamp_ = file_stamp(cache_.folder());
   result.end = std::chrono::system_clock::now();
   return result;
+}
+
+void NativeEngine::compile_ahead_for(Job& job) {
+  const auto has = [&](const char* text) { return job.source.find(text) != std::string::npos; };
+  if (!job.shortcuts.reuses_work || !has("triton")) return;
+  Fingerprint key;
+  key.add(variants_file_name).add(job.file).add(plan_.board.name).add(plan_.device_name());
+  for (const std::string& line : job.cases) key.add(line);
+  job.shortcuts.variants_key = key.hex();
+
+  // The built-in boards have too few cases to gain by it, and other builds would be waited for
+  // twice.
+  const bool is_worth_listing = job.phase == Phase::Test && plan_.gpu &&
+                                plan_.board.has_python_task() && !has("cpp_extension") &&
+                                !has("torch.compile");
+  if (!is_worth_listing || fs::exists(cache_.folder() / key.hex() / variants_file_name)) return;
+  Job listing = job;
+  listing.purpose = Purpose::ListVariants;
+  probe(listing, plan_.timeout(job.phase));  // Whatever goes wrong there, the verdict run will say.
 }
 
 ProbeResults NativeEngine::probe_cases(std::vector<std::string> cases, double timeout_seconds) {
@@ -197,6 +222,7 @@ NativeEngine::ToolRun NativeEngine::run_under(std::vector<std::string> tool, Pur
   Job job = make_job({case_line});
   job.purpose = purpose;
   job.timed_case = case_line;
+  job.shortcuts = {};
   Command command = workers().command();
   std::optional<Build> with_lines;
   if (plan_.source.language == Language::Cuda) {
@@ -225,19 +251,23 @@ NativeEngine::ToolRun NativeEngine::run_under(std::vector<std::string> tool, Pur
 
 Job NativeEngine::make_job(std::vector<std::string> cases) const {
   const Board& board = plan_.board;
+  const Request& request = plan_.request;
   if (!board.dialect || !workers_) {
     throw std::logic_error("the native engine needs a dialect, and a device");
   }
-  return {.cases = std::move(cases),
-          .dialect = *board.dialect,
-          .reference = board.spec.built_in ? board.spec.built_in->reference : "",
-          .task_folder = task_folder_ ? task_folder_->path() : "",
-          .on_gpu = plan_.gpu.has_value(),
-          .is_library = plan_.source.language != Language::Python,
-          .file = library().value_or(plan_.source.absolute_path()),
-          .source = plan_.source.language == Language::Python ? plan_.source.text : "",
-          .environment = workers_->command().environment,
-          .folder = fs::current_path()};
+  return {
+      .cases = std::move(cases),
+      .dialect = *board.dialect,
+      .reference = board.spec.built_in ? board.spec.built_in->reference : "",
+      .task_folder = task_folder_ ? task_folder_->path() : "",
+      .on_gpu = plan_.gpu.has_value(),
+      .is_library = plan_.source.language != Language::Python,
+      .file = library().value_or(plan_.source.absolute_path()),
+      .source = plan_.source.language == Language::Python ? plan_.source.text : "",
+      .environment = workers_->command().environment,
+      .folder = fs::current_path(),
+      .shortcuts = {.shares_objects = request.builds_quickly,
+                    .reuses_work = !request.cold && !request.is_check && !plan_.needs_true_lines}};
 }
 
 Workers& NativeEngine::workers() {

@@ -65,6 +65,7 @@ class NativeEngine final : public Engine {
  private:
   Job make_job(std::vector<std::string> cases) const;
   Workers& workers();
+  void compile_ahead_for(Job& job);
   ProbeResults probe(const Job& job, double timeout_seconds);
 
   template <typename Product, typename Supervise>

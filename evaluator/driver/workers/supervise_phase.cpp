@@ -24,6 +24,7 @@ class PhaseLog {
     if (result_.outcome.passed() && has_failed_case()) result_.outcome.code = ExitCode::WrongResult;
     result_.run = {.exit_code = end.done ? exit_code() : recorded_exit_code(end.ending),
                    .seconds = end.seconds};
+    if (!is_timed(job_.phase)) result_.spent = spent_;
     if (is_timed(job_.phase) && protocol().only_last_case) {
       result_.flat = flatten_last_case(result_);
     } else if (case_is_open_ || !result_.cases.empty()) {
@@ -47,6 +48,15 @@ class PhaseLog {
     return true;
   }
 
+  bool on(const record::Compiling& compiling) {
+    const double waited = compiler_.empty() ? 0 : since_compiler_.seconds();
+    spent_.compiling += waited;
+    if (activity_.empty()) compiled_in_case_ += waited;
+    compiler_ = compiling.text;
+    since_compiler_ = {};
+    return true;
+  }
+
   bool on(const record::CaseStarted& /*started*/) {
     if (case_is_open_ || result_.cases.size() >= job_.cases.size()) return false;
     case_is_open_ = true;
@@ -62,6 +72,9 @@ class PhaseLog {
 
   bool on(const record::CaseEnded& ended) {
     if (!std::exchange(case_is_open_, false)) return false;
+    Spent spent = ended.spent;
+    spent.in_kernel = std::max(0.0, spent.in_kernel - std::exchange(compiled_in_case_, 0));
+    spent_ += spent;
     CaseResult result = {open_case(),      ended.verdict,   std::nullopt,
                          ended.samples_ns, ended.seed_step, ended.bytes};
     if (ended.samples_ns.size() > 1) result.statistics = summarise(ended.samples_ns);
@@ -86,6 +99,7 @@ class PhaseLog {
 
   std::string status() const {
     std::string text = name_of(job_.phase);
+    if (!compiler_.empty()) return text + ": " + compiler_;
     if (!activity_.empty()) {
       text += ": " + activity_;
     } else if (case_is_open_) {
@@ -113,6 +127,12 @@ class PhaseLog {
   std::string activity_;
   bool case_is_open_ = false;
   int samples_ = 0;
+
+  /// What it waits for, if that is a compiler.
+  std::string compiler_;
+  Stopwatch since_compiler_;
+  double compiled_in_case_ = 0;
+  Spent spent_;
 };
 
 }  // namespace
@@ -120,7 +140,8 @@ class PhaseLog {
 Supervised<PhaseResult> supervise_phase(Child& worker, const Job& job, const WaitLimits& limits,
                                         Observer& observer) {
   PhaseLog log(job, observer);
-  const JobEnd end = follow(worker, limits, [&](const Record& record) { return log.add(record); });
+  const JobEnd end =
+      follow(worker, limits, observer, [&](const Record& record) { return log.add(record); });
   PhaseResult result = log.finish(end, limits.timeout_seconds);
   if (result.run) {
     result.run->out = worker.out().as_server_reports();

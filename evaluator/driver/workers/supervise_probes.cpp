@@ -62,6 +62,11 @@ class ProbeLog {
     return true;
   }
 
+  bool on(const record::Compiling& compiling) {
+    observer_.on_status(compiling.text.empty() ? activity_ : compiling.text);
+    return true;
+  }
+
   bool on(const record::Found& found) {
     found_.push_back(found);
     return true;
@@ -99,7 +104,8 @@ class ProbeLog {
 Supervised<ProbeResults> supervise_probes(Child& worker, const WaitLimits& limits,
                                           Observer& observer) {
   ProbeLog log(observer);
-  const JobEnd end = follow(worker, limits, [&](const Record& record) { return log.add(record); });
+  const JobEnd end =
+      follow(worker, limits, observer, [&](const Record& record) { return log.add(record); });
   return {log.finish(end, limits.timeout_seconds), end.needs_cold_start, end.files_read};
 }
 

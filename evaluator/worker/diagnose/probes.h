@@ -45,4 +45,7 @@ void mark_one_call(const ProbeContext& context);
 /// Reports how each case fares under the board's secret seeds. The last gets half the time.
 void try_seeds(const ProbeContext& context);
 
+/// Calls the submission as the test phase does, and checks nothing.
+void call_on_each_case(const ProbeContext& context);
+
 }  // namespace kettle

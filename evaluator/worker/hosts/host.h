@@ -20,6 +20,9 @@ class Host {
  public:
   virtual ~Host() = default;
 
+  /// Lets the submission's side of the job send records too.
+  virtual void report_to(const std::function<void(const Record&)>& /*sink*/) {}
+
   // One of these is called, once this process has the job's environment and folder.
   virtual std::unique_ptr<Submission> make_submission(const Job& job) = 0;
   virtual std::unique_ptr<Task> make_python_task(const Job& job);

@@ -119,6 +119,9 @@ class Worker {
     adopt_callers_surroundings();
     if (!job_.on_gpu) pad_cpu_tensors();
     const at::Device device = device_of(job_.on_gpu);
+    host_.report_to([this](const Record& record) {
+      if (getpid() == pid_) channel_.send(encode(record));
+    });
     task_ = make_task(device);
     workload_ = task_->make_workload();
     if (!timer_) timer_ = job_.on_gpu ? host_.make_gpu_timer() : make_timer(device);
@@ -162,6 +165,8 @@ class Worker {
       trace_calls(context);
     } else if (job_.purpose == Purpose::MarkOneCall) {
       mark_one_call(context);
+    } else if (job_.purpose == Purpose::ListVariants) {
+      call_on_each_case(context);
     } else {
       if (!job_.timed_case.empty()) measure_time_breakdown(context);
       try_seeds(context);

@@ -14,6 +14,7 @@ using testing::Pair;
 class Silent final : public Observer {
   void on_start(const Result& /*result*/) override {}
   void on_secret_run(std::int64_t /*seed*/) override {}
+  void on_explaining(const Outcome& /*outcome*/) override {}
   void on_points(std::size_t /*done*/, std::size_t /*total*/) override {}
   void on_notice(const std::string& /*text*/) override {}
   void on_status(const std::string& /*text*/) override {}

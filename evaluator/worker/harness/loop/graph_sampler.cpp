@@ -17,6 +17,7 @@ class GraphSampler final : public Sampler {
   Verdict test(const Arguments& arguments) override {
     workload_.generate({&arguments, 1});
     workload_.copy_for_checker({});
+    charge(&Spent::on_inputs);
     workload_.call_on_clones();  // Lets it compile, which cannot be done in a capture.
     timer_.synchronize();
     try {
@@ -59,7 +60,10 @@ class GraphSampler final : public Sampler {
   Verdict replay_and_check(CheckMethod method) {
     replay_call_();
     timer_.synchronize();
-    return workload_.check(0, method);
+    charge(&Spent::in_kernel);
+    Verdict verdict = workload_.check(0, method);
+    charge(&Spent::checking);
+    return verdict;
   }
 
   double time(const Graphs::Work& work) {

@@ -1,5 +1,7 @@
 #include "worker/harness/loop/loop.h"
 
+#include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "result/statistics.h"
@@ -10,6 +12,10 @@ namespace {
 
 constexpr double progress_interval_seconds = 0.2;
 
+// Under a budget: what a warm-up gets of it, and the samples that a mean and its error need.
+constexpr double warm_up_share = 0.25;
+constexpr std::size_t fewest_samples = 2;
+
 class Loop {
  public:
   Loop(const Job& job, Workload& workload, Timer& timer, const RecordSink& report)
@@ -19,7 +25,7 @@ class Loop {
     for (const std::string& line : job_.cases) {
       report_(record::CaseStarted{});
       if (&line == &job_.cases.front()) load();
-      report_(record::CaseEnded{new_sampler()->test(job_.arguments_of(line)), {}});
+      report_(test(line));
       workload_.drop_everything();
     }
   }
@@ -36,7 +42,7 @@ class Loop {
     for (const std::string& line : job_.cases) {
       report_(record::CaseStarted{});
       const record::CaseEnded ended =
-          measure(line, {protocol.timed, protocol.recheck, protocol.seed_step});
+          measure(line, {protocol.timed, protocol.recheck, protocol.seed_step}, budget());
       report_(ended);
       workload_.drop_everything();
       if (!ended.verdict.passed() && protocol.stop_at_failure) return;
@@ -46,17 +52,27 @@ class Loop {
  private:
   std::unique_ptr<Sampler> new_sampler() { return make_sampler(job_.dialect, workload_, timer_); }
 
+  record::CaseEnded test(const std::string& line) {
+    const std::unique_ptr<Sampler> sampler = new_sampler();
+    return {.verdict = sampler->test(job_.arguments_of(line)), .spent = sampler->spent()};
+  }
+
   void load() {
     report_(record::Activity{"loading the submission"});
     workload_.load_submission();
     report_(record::Activity{});
   }
 
+  double budget() const {
+    return job_.budget_seconds.value_or(std::numeric_limits<double>::infinity());
+  }
+
   void warm_up(const std::string& line, const TimedProtocol& protocol) {
+    const double limit = budget() * warm_up_share;
     if (protocol.spin_seconds > 0) {
-      spin(job_.arguments_of(line), protocol.spin_seconds);
+      spin(job_.arguments_of(line), std::min(protocol.spin_seconds, limit));
     } else {
-      measure(line, {protocol.warm_up});
+      measure(line, {protocol.warm_up}, limit);
     }
     workload_.drop_everything();
   }
@@ -78,7 +94,7 @@ class Loop {
     report_(record::Activity{});
   }
 
-  record::CaseEnded measure(const std::string& line, const Pass& pass) {
+  record::CaseEnded measure(const std::string& line, const Pass& pass, double budget_seconds) {
     if (std::exchange(owes_rest_, false)) rest();
     const std::unique_ptr<Sampler> sampler = new_sampler();
     Checked checked = sampler->prepare(job_.arguments_of(line), pass);
@@ -92,6 +108,7 @@ class Loop {
 
       const double now = timer_.wall_seconds();
       if (is_enough(samples, pass.schedule, now - start)) break;
+      if (samples.size() >= fewest_samples && now - start > budget_seconds) break;
       if (now - last_report > progress_interval_seconds) {
         report_(record::Progress{static_cast<int>(samples.size())});
         last_report = now;

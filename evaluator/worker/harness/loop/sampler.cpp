@@ -15,13 +15,17 @@ class CallSampler final : public Sampler {
       workload_.copy_for_checker(parts);
     }
     timer_.synchronize();
+    charge(&Spent::on_inputs);
     try {
       workload_.call_on_clones();
     } catch (const CaughtError& error) {
       return Verdict::failure(error.what());
     }
     timer_.synchronize();
-    return workload_.check(0, CheckMethod::Fastest);
+    charge(&Spent::in_kernel);
+    Verdict verdict = workload_.check(0, CheckMethod::Fastest);
+    charge(&Spent::checking);
+    return verdict;
   }
 
   Checked prepare(const Arguments& arguments, const Pass& pass) override {

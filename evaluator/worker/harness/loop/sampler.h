@@ -2,8 +2,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 #include "boards/dialect.h"
+#include "process/deadline.h"
+#include "result/measurements.h"
 #include "worker/harness/loop/timer.h"
 #include "worker/harness/loop/workload.h"
 
@@ -44,11 +47,21 @@ class Sampler {
   /// Known once `prepare` has passed.
   const Footprint& footprint() const { return footprint_; }
 
+  /// Known after `test`.
+  const Spent& spent() const { return spent_; }
+
  protected:
+  /// Puts the time since the last call down to that part.
+  void charge(double Spent::* part) { spent_.*part += std::exchange(since_charge_, {}).seconds(); }
+
   const Dialect& dialect_;
   Workload& workload_;
   Timer& timer_;
   Footprint footprint_;
+
+ private:
+  Spent spent_;
+  Stopwatch since_charge_;
 };
 
 std::unique_ptr<Sampler> make_sampler(const Dialect& dialect, Workload& workload, Timer& timer);

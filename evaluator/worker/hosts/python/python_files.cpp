@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
 #include "cache/build_cache.h"
@@ -49,14 +50,14 @@ class CachedBuild {
   CachedBuild(fs::path manifest_file, const std::string& commands)
       : file_(std::move(manifest_file)),
         recipe_(build_recipe(file_.parent_path(), commands, current_environment())) {
-    if (const auto manifest = Manifest::load_if_current(file_, recipe_)) {
+    if (auto manifest = Manifest::load_if_current(file_, recipe_)) {
       is_current_ = true;
-      take_in(*manifest);
+      take_in(std::move(*manifest));
     }
   }
 
   bool is_current() const { return is_current_; }
-  double seconds() const { return seconds_; }
+  double seconds() const { return manifest_.seconds; }
 
   py::dict start(const fs::path& tracer) {
     fs::remove(file_);
@@ -68,26 +69,29 @@ class CachedBuild {
     return environment;
   }
 
-  void finish(const fs::path& product, double seconds) {
+  /// `parts` are the builds whose products it linked.
+  void finish(const fs::path& product, double seconds,
+              const std::vector<const CachedBuild*>& parts) {
     if (!trace_) throw std::logic_error("the build has not started");
-    Manifest manifest = trace_->finish(product);
+    Manifest manifest = trace_->finish(product, /*only_links=*/!parts.empty());
     trace_.reset();
+    for (const CachedBuild* part : parts) manifest.depend_on(part->manifest_);
     manifest.recipe = recipe_;
     manifest.seconds = seconds;
-    take_in(manifest);
     manifest.save(file_);
+    take_in(std::move(manifest));
   }
 
  private:
-  void take_in(const Manifest& manifest) {
-    seconds_ = manifest.seconds;
-    noted().unsent.insert(manifest.users_files.begin(), manifest.users_files.end());
+  void take_in(Manifest manifest) {
+    manifest_ = std::move(manifest);
+    noted().unsent.insert(manifest_.users_files.begin(), manifest_.users_files.end());
   }
 
   fs::path file_;
   std::string recipe_;
   bool is_current_ = false;
-  double seconds_ = 0;
+  Manifest manifest_;
   std::optional<BuildTrace> trace_;
 };
 
@@ -99,9 +103,14 @@ void define_file_functions(py::module_& module) {
   module.def("note_written", &note_written);
   module.def("is_system_path", [](const fs::path& path) { return is_system_path(path.native()); });
 
-  module.def(
-      "open_cache_entry", [](const std::string& key) { return BuildCache::standard().open(key); },
-      py::call_guard<py::gil_scoped_release>());
+  py::class_<BuildCache>(module, "Cache")
+      .def_static("of_builds", &BuildCache::standard)
+      .def_static("of_inputs", &BuildCache::of_inputs)
+      .def_property_readonly("folder", &BuildCache::folder)
+      .def_property_readonly("limit_bytes",
+                             [](const BuildCache& cache) { return cache.limit().bytes; })
+      .def("open", &BuildCache::open, py::call_guard<py::gil_scoped_release>())
+      .def("trim", &BuildCache::trim);
   py::class_<BuildCache::Entry>(module, "CacheEntry")
       .def_readonly("folder", &BuildCache::Entry::folder)
       .def("clear", &BuildCache::Entry::clear)
@@ -112,7 +121,8 @@ void define_file_functions(py::module_& module) {
       .def_property_readonly("is_current", &CachedBuild::is_current)
       .def_property_readonly("seconds", &CachedBuild::seconds)
       .def("start", &CachedBuild::start)
-      .def("finish", &CachedBuild::finish);
+      .def("finish", &CachedBuild::finish, py::arg("product"), py::arg("seconds"),
+           py::arg("parts") = py::tuple());
 }
 
 FileDigests take_noted_files() {

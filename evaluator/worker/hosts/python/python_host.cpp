@@ -105,6 +105,8 @@ class PythonHost final : public Host {
  public:
   explicit PythonHost(py::object glue) : glue_(std::move(glue)) {}
 
+  void report_to(const std::function<void(const Record&)>& sink) override { sink_ = sink; }
+
   std::unique_ptr<Submission> make_submission(const Job& job) override {
     const py::gil_scoped_acquire gil;
     begin(job);
@@ -175,11 +177,25 @@ class PythonHost final : public Host {
     for (const auto& [name, value] : current_environment()) {
       environment[py::bytes(name)] = py::bytes(value);
     }
-    glue_.attr("begin_job")(py::bytes(job.file), job.source, job.reference, environment,
-                            job.dialect.runs_in_pool);
+    using py::literals::operator""_a;
+    const bool is_test = job.phase == Phase::Test;
+    glue_.attr("begin_job")(
+        py::bytes(job.file), environment, job.dialect.runs_in_pool, "source"_a = job.source,
+        "reference"_a = job.reference, "shares_objects"_a = job.shortcuts.shares_objects,
+        "reuses_work"_a = job.shortcuts.reuses_work, "variants_key"_a = job.shortcuts.variants_key,
+        "only_lists_variants"_a = job.purpose == Purpose::ListVariants,
+        "is_timed"_a = !is_test || job.purpose == Purpose::TakeTurns,
+        "report_compiling"_a = reporter<record::Compiling>(),
+        "report_notice"_a = reporter<record::Notice>());
+  }
+
+  template <typename Message>
+  py::cpp_function reporter() {
+    return py::cpp_function([this](const std::string& text) { sink_(Message{text}); });
   }
 
   py::object glue_;
+  std::function<void(const Record&)> sink_;
   bool is_library_ = false;
 };
 

@@ -12,16 +12,21 @@ import torch
 import kettle_harness
 from kettle_host import job
 
-_TRACER = Path(__file__).parents[2] / "build-tracer.so"
+TRACER = Path(__file__).parents[2] / "build-tracer.so"
 _PACKED_SIGNATURE = '\n"""Made by `kettle pack`.'
 
 
-@contextlib.contextmanager
-def cache_entry(*parts: object) -> Iterator[kettle_harness.CacheEntry]:
-    """The entry for a build of these parts, for this torch and GPU, locked."""
+def cache_key(*parts: object) -> str:
+    """That of the entry for these parts, with this torch and GPU."""
     identity = ascii((parts, torch.__file__, torch.__version__, torch.cuda.get_device_capability()))
+    return hashlib.sha256(identity.encode()).hexdigest()[:32]
+
+
+@contextlib.contextmanager
+def cache_entry(key: str) -> Iterator[kettle_harness.CacheEntry]:
+    """It is locked meanwhile."""
     try:
-        entry = kettle_harness.open_cache_entry(hashlib.sha256(identity.encode()).hexdigest()[:32])
+        entry = kettle_harness.Cache.of_builds().open(key)
     except RuntimeError as error:
         raise job.MachineError(str(error)) from None
     with contextlib.closing(entry):
@@ -33,7 +38,7 @@ def traced(
     build: kettle_harness.CachedBuild, find_product: Callable[[], Path | str]
 ) -> Iterator[dict[bytes, bytes]]:
     """Gives the environment to build in. If the block ends well, the build counts as current."""
-    environment, start = build.start(_TRACER), time.monotonic()
+    environment, start = build.start(TRACER), time.monotonic()
     try:
         yield environment
     except BaseException:
@@ -48,12 +53,13 @@ def caching_any_packed_build(source: str) -> Iterator[None]:
     if _PACKED_SIGNATURE not in source[:1000]:
         yield
         return
-    with cache_entry(source) as entry:
+    with cache_entry(cache_key(source)) as entry:
         build = kettle_harness.CachedBuild(entry.folder / "manifest", b"")
         with contextlib.ExitStack() as stack:
             environment = dict(os.environb)
             if not build.is_current:
                 entry.clear()
+                stack.enter_context(job.waiting_for("compiling the packed source"))
                 environment = stack.enter_context(
                     traced(build, lambda: next(entry.folder.glob("*/built.so"), ""))
                 )

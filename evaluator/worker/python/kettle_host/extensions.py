@@ -5,7 +5,6 @@ import functools
 import inspect
 import os
 import re
-import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +15,8 @@ import torch
 
 import kettle_harness
 from kettle_host import build_errors, builds, job
+from kettle_host.quick_build import extension, tools
+from kettle_host.quick_build.tools import CompileError, SteppedAside
 
 _ARCHITECTURES = "TORCH_CUDA_ARCH_LIST"
 
@@ -61,7 +62,9 @@ def _load_in_cache(load_inline: Callable[..., Any], options: dict[str, Any]) -> 
             named = sorted(item for item in options.items() if item[0] != "verbose")
             includes = [os.path.abspath(path) for path in options.get("extra_include_paths") or []]
             settings = [os.environ.get(name) for name in (_ARCHITECTURES, "NVCC_APPEND_FLAGS")]
-            folder = stack.enter_context(builds.cache_entry(named, includes, settings)).folder
+            folder = stack.enter_context(
+                builds.cache_entry(builds.cache_key(named, includes, settings))
+            ).folder
             # torch's own lock is a file, which a killed build leaves to block every later one.
             (folder / "lock").unlink(missing_ok=True)
         with build_errors.located_in_submission(Path(folder)):
@@ -73,31 +76,45 @@ def _build_unless_current(build_directory: str, verbose: bool, error_prefix: str
     folder = Path(build_directory).absolute()
     rules = (folder / "build.ninja").read_bytes()
     product = os.fsdecode(b"".join(re.findall(rb"^default (.+)$", rules, re.MULTILINE)))
-    build = kettle_harness.CachedBuild(folder / f".{product}.kettle-manifest", rules)
+    recipe = rules + b"".join(file.read_bytes() for file in extension.sources_in(folder))
+    exact = kettle_harness.CachedBuild(folder / f".{product}.kettle-manifest", recipe)
+    quick = None
+    if job.current.reuses_work and job.current.shares_objects and not exact.is_current:
+        quick = kettle_harness.CachedBuild(folder / f".{product}.kettle-quick-manifest", recipe)
+    build = quick if quick and quick.is_current else exact
     if not build.is_current:
-        with builds.traced(build, lambda: folder / product) as environment:
-            _run_ninja_from_nothing(folder, environment, verbose, error_prefix)
+        try:
+            with job.waiting_for(f"building {product}"):
+                build, printed = _build(folder, product, exact, quick)
+        except CompileError as error:
+            log = str(error)
+            if verbose:
+                sys.stdout.write(log)
+            if "No space left on device" in log:
+                raise job.MachineError(
+                    f"cannot build in {folder}: No space left on device"
+                ) from None
+            raise RuntimeError(f"{error_prefix}: {log}") from None
+        if verbose:
+            sys.stdout.write(printed)
     job.current.cold_build_seconds += build.seconds
 
 
-def _run_ninja_from_nothing(
-    folder: Path, environment: dict[bytes, bytes], verbose: bool, error_prefix: str
-) -> None:
+def _build(
+    folder: Path,
+    product: str,
+    exact: kettle_harness.CachedBuild,
+    quick: kettle_harness.CachedBuild | None,
+) -> tuple[kettle_harness.CachedBuild, str]:
+    if job.current.shares_objects and extension.sources_in(folder):
+        try:
+            return extension.build(folder, exact, quick)
+        except SteppedAside as reason:
+            if quick:
+                job.current.report_notice(f"{product} is built by torch alone: {reason}.")
     for record_of_past_builds in (".ninja_log", ".ninja_deps"):
         (folder / record_of_past_builds).unlink(missing_ok=True)
     jobs = os.environ.get("MAX_JOBS", "")
-    ninja = subprocess.run(
-        ["ninja", "-v", *(["-j", jobs] if jobs.isdigit() else [])],
-        cwd=folder,
-        env=environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        errors="replace",
-    )
-    if verbose:
-        sys.stdout.write(ninja.stdout)
-    if ninja.returncode == 0:
-        return
-    if "No space left on device" in ninja.stdout:
-        raise job.MachineError(f"cannot build in {folder}: No space left on device")
-    raise RuntimeError(f"{error_prefix}: {ninja.stdout}")
+    with builds.traced(exact, lambda: folder / product) as environment:
+        ninja = ["ninja", "-v", *(["-j", jobs] if jobs.isdigit() else [])]
+        return exact, tools.run(ninja, folder, environment).output

@@ -10,6 +10,7 @@ import signal
 import sys
 import types
 from collections.abc import Callable
+from typing import Any
 
 from kettle_host import (
     binaries,
@@ -21,6 +22,7 @@ from kettle_host import (
     files_read,
     imports,
     job,
+    triton_ahead,
     warm,
 )
 
@@ -33,16 +35,18 @@ warm_up = warm.warm_up_worker
 def start(*, is_server: bool) -> None:
     """Runs once in a cold worker, or once in the server for all its workers."""
     imports.after_import("torch.utils.cpp_extension", extensions.cache_builds)
-    if not job.on_gpu:
+    imports.after_import("triton.runtime.jit", triton_ahead.adapt_kernels)
+    imports.after_import("triton.compiler", triton_ahead.adapt_compiler)
+    if job.on_gpu:
+        imports.after_import("triton.runtime.autotuner", triton_ahead.adapt_autotuner)
+    else:
         imports.after_import("triton.runtime.autotuner", cpu_fallback.take_first_config)
     if is_server:
         warm.import_ahead()
 
 
-def begin_job(
-    file: bytes, source: str, reference: str, variables: dict[bytes, bytes], in_pool: bool
-) -> None:
-    job.current = job.Job(os.fsdecode(file), source, reference)
+def begin_job(file: bytes, variables: dict[bytes, bytes], in_pool: bool, **fields: Any) -> None:
+    job.current = job.Job(os.fsdecode(file), **fields)
     environment.adopt(variables)
     importlib.invalidate_caches()
     faulthandler.enable()

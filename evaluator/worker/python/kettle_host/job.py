@@ -1,7 +1,9 @@
 """The one job that this process runs."""
 
+import contextlib
 import dataclasses
 import os
+from collections.abc import Callable, Iterator
 
 import torch
 
@@ -11,6 +13,14 @@ class Job:
     file: str = ""
     source: str = ""
     reference: str = ""
+    # These three are protocol/job.h's `Shortcuts`.
+    shares_objects: bool = False
+    reuses_work: bool = False
+    variants_key: str = ""
+    only_lists_variants: bool = False
+    is_timed: bool = False
+    report_compiling: Callable[[str], None] = print
+    report_notice: Callable[[str], None] = print
     # Where a task's own files are, if it has any.
     task_folder: str = ""
     cold_build_seconds: float = 0
@@ -52,3 +62,18 @@ def started_device() -> str:
         return "cpu"
     torch.cuda.init()  # type: ignore[no-untyped-call]
     return "cuda:0"
+
+
+_waits: list[str] = []
+
+
+@contextlib.contextmanager
+def waiting_for(compiler: str) -> Iterator[None]:
+    """Tells the user, as in "compiling cuda.cu". Such blocks can nest, and run side by side."""
+    _waits.append(compiler)
+    current.report_compiling(compiler)
+    try:
+        yield
+    finally:
+        _waits.remove(compiler)
+        current.report_compiling("".join(_waits[-1:]))

@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import functools
 import importlib
 import os
 import random
@@ -15,6 +16,9 @@ import numpy as np
 import torch
 
 from kettle_host import job, nested
+from kettle_host.gpu_draws import generate_with_gpu_draws
+from kettle_host.kept.results import Results
+from kettle_host.kept.surroundings import closed_over, task_files
 
 Arguments = Mapping[str, int | str | bool | list[int]]
 Kernel = Callable[[Any], Any]
@@ -47,9 +51,14 @@ class Task:
     # Of a probe's calls. A workload keeps its own.
     _bound: Any = None
     last_output: Any = None
+    # Unset where the task's code is always run.
+    _kept: Results | None = None
+    _last_case = ""
+    _is_checking = False
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
+        self._seed_by_chance = torch.initial_seed()
         job.current.task_folder = os.getcwd()
         # That folder has the built-in boards' `reference`, `task` and `utils`.
         host_folder = Path(__file__).parents[1]
@@ -57,6 +66,10 @@ class Task:
 
     def load(self, load_submission: Callable[[], Kernel]) -> None:
         """The order matters where both set torch's options, or draw from its generator."""
+        # A timed phase must free and allocate memory just as the board does.
+        keeps_results = job.current.reuses_work and not job.current.is_timed
+        if keeps_results:
+            task_files()  # Before the submission can add any.
         if self.rules.imports_submission_first:
             self.kernel = load_submission()
         self.reference = importlib.import_module("reference")
@@ -65,6 +78,28 @@ class Task:
                 seed_one_library(self.rules.global_seed)
         if not self.rules.imports_submission_first:
             self.kernel = load_submission()
+        if keeps_results:
+            self._kept = Results(generators_are_seeded=self.rules.global_seed is not None)
+            self._keep_expected_outputs(self._kept)
+
+    def _keep_expected_outputs(self, kept: Results) -> None:
+        """A checker finds `ref_kernel` in its module, or was made with it."""
+        plain = getattr(self.reference, "ref_kernel", None)
+        checker = getattr(self.reference, "check_implementation", None)
+        if not plain:
+            return
+
+        @functools.wraps(plain)
+        def ref_kernel(*args: Any, **kwargs: Any) -> Any:
+            if not self._is_checking:
+                return plain(*args, **kwargs)
+            call = functools.partial(plain, *args, **kwargs)
+            return kept.of(call, ("expected", self._last_case), (args, kwargs))
+
+        setattr(self.reference, "ref_kernel", ref_kernel)  # noqa: B010
+        for cell in closed_over(checker):
+            if cell.cell_contents is plain:
+                cell.cell_contents = ref_kernel
 
     def load_with_library(self, run: Callable[[list[Any]], Any]) -> None:
         def kernel(data: Any) -> Any:
@@ -83,10 +118,20 @@ class Task:
 
     def generate(self, arguments: Arguments) -> Any:
         values = {name: tuple(v) if isinstance(v, list) else v for name, v in arguments.items()}
-        return self.reference.generate_input(**values)
+        call = functools.partial(self.reference.generate_input, **values)
+        if not self._kept:
+            return call()
+        self._last_case = ascii(values)
+        if job.on_gpu:
+            call = functools.partial(generate_with_gpu_draws, call, self._seed_by_chance)
+        return self._kept.of(call, ("inputs", self._last_case))
 
     def check(self, data: Any, output: Any, *, is_recheck: bool = False) -> tuple[bool, str]:
-        answer = self.reference.check_implementation(data, output)
+        self._is_checking = True
+        try:
+            answer = self.reference.check_implementation(data, output)
+        finally:
+            self._is_checking = False
         checker = self.rules.checker
         may_be_text = checker is Checker.EITHER and not is_recheck
         if checker is Checker.TEXT or (may_be_text and not isinstance(answer, tuple)):

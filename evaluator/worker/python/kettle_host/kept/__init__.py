@@ -1,0 +1,1 @@
+"""Keeps a task's slow inputs and expected outputs between runs. `results.py` is the way in."""
