@@ -57,8 +57,8 @@ constexpr int block = 128;
 constexpr int unroll = 2;
 struct Pair { float a, b; __device__ float total() const { return a + b; } };
 __device__ float bias[4];
-namespace {
 __device__ float shadowed(float x) { return x + 1; }
+namespace {
 __device__ __forceinline__ float twice(float x) { return x * 2; }
 template <typename T, int count>
 __global__ void scale(T* data, Pair pair) {
@@ -127,8 +127,8 @@ class DeviceCode(Builds):
     def test_it_steps_aside_and_says_why(self):
         self.cuda(CUDA)
         for old, new, reason in [
-            ("block = 128", "block = 64", "the edit reaches host code"),
-            ("float a, b;", "float b, a;", "the edit reaches host code"),
+            ("block = 128", "block = 64", "the same host code"),
+            ("float a, b;", "float b, a;", "the same host code"),
             ("x * 2", "shadowed(x)", "it now uses `shadowed`"),
             ("data[threadIdx.x]", 'printf("x"); data[0]', "adds or removes a string"),
         ]:
@@ -196,7 +196,7 @@ class HostCode(Builds):
     def test_it_steps_aside_where_old_code_could_run(self):
         self.cpp(CPP)
         for old, new, shown, reason in [
-            ("value());", "value() + 1);", "13", "the edit reaches its bindings"),
+            ("value());", "value() + 1);", "13", "the same bindings"),
             ("+ 2", "+ shadowed(1L)", "110", "it now uses `shadowed`"),
             ("int value()", "static int early = helper();\nint value()", "12", "`early` does work"),
         ]:
@@ -214,7 +214,7 @@ class HostCode(Builds):
         error, _ = self.cpp(
             CPP.replace("static int helper() { return 10; }", "int helper();"), expect=1
         )
-        self.assertIn("undefined symbol", error)
+        self.assertIn("Could not load", error)
 
     def test_a_mistake_is_told_by_its_line(self):
         self.cpp(CPP)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 _CUBIN = re.compile(rb"\x7fELF.{14}\xbe\x00", re.DOTALL)
 # Private symbols have a digest of their source's path in them.
-_MODULE_ID = re.compile(rb"_[0-9a-f]{8}_\d+_cuda_cu_\w{8}")
+_MODULE_ID = re.compile(rb"(\d\d)(?=_GLOBAL__N_|_INTERNAL_)")
 
 
 def machine_code(file: Path) -> list[tuple[bytes, bytes]]:
@@ -22,4 +22,10 @@ def _code(elf: bytes) -> list[tuple[bytes, bytes]]:
     named = (
         (names[at : names.index(0, at)], elf[start : start + size]) for at, start, size in sections
     )
-    return [(_MODULE_ID.sub(b"", name), code) for name, code in named if name.startswith(b".text.")]
+    return [(_without_module_id(name), code) for name, code in named if name.startswith(b".text.")]
+
+
+def _without_module_id(name: bytes) -> bytes:
+    while length := _MODULE_ID.search(name):
+        name = name[: length.start()] + name[length.end() + int(length[1]) :]
+    return name

@@ -33,7 +33,7 @@ class Header:
 
     @property
     def is_torchs(self) -> bool:
-        return bool(_TORCH_FOLDERS.search(self.path))
+        return is_torchs(self.path)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,9 +45,14 @@ class Use:
     asks_for_torch: bool
 
 
-def files_in(preprocessed: str) -> set[str]:
+def is_torchs(path: str) -> bool:
+    """Python's count too."""
+    return bool(_TORCH_FOLDERS.search(path))
+
+
+def files_in(preprocessed: str) -> frozenset[str]:
     entered = re.findall(r'^# 1 "(.*)" 1', preprocessed, re.MULTILINE)
-    return {os.path.normpath(path) for path in set(entered)}
+    return frozenset(map(os.path.normpath, set(entered)))
 
 
 class Census:
@@ -88,10 +93,11 @@ class Census:
         self,
         uses: Iterable[Use],
         present: Collection[str],
-        kept: Iterable[Declaration],
+        kept: Sequence[Declaration],
         dropped: Iterable[Declaration],
     ) -> set[str]:
-        """The names that mean something with the files `present`, and may mean more with all."""
+        """Each use, with its arguments, of a name that has a meaning with the files `present`, and
+        may have another with them all."""
         own = {name for declaration in kept for name in declaration.names}
         lost = {name for declaration in dropped for name in declaration.names}
         names = set()
@@ -99,7 +105,12 @@ class Census:
             are_there = {header.path in present for header in self.declaring(use)}
             if (use.name in own or True in are_there) and (use.name in lost or False in are_there):
                 names.add(use.name)
-        return names
+        return {
+            _with_arguments(declaration.tokens, at)
+            for declaration in kept
+            for at, token in enumerate(declaration.tokens)
+            if token in names
+        }
 
     def _follow_includes(self, number: int, text: str) -> tuple[list[int], list[int]]:
         """Where each stretch of one header's text starts, and that header's index."""
@@ -132,6 +143,14 @@ class Census:
             is_reopened = declaration.kind is Kind.STRUCTURE and any(s == scope for s, _ in places)
             if not is_reopened:
                 places.add((scope, header))
+
+
+def _with_arguments(tokens: Sequence[str], name: int) -> str:
+    end, depth = name + 1, 0
+    while end < len(tokens) and (depth or tokens[end] == "("):
+        depth += (tokens[end] == "(") - (tokens[end] == ")")
+        end += 1
+    return " ".join(tokens[name:end])
 
 
 def _adds_no_meaning(declaration: Declaration) -> bool:

@@ -13,7 +13,7 @@ from kettle_host.quick_build.tools import SteppedAside
 _NAME_FLAG = "-DTORCH_EXTENSION_NAME="
 SOURCES = ("main.cpp", "cuda.cu")
 _MADE_BY_A_BUILD = re.compile(
-    r"main\.cpp|cuda\.cu|build\.ninja|\.?lock|\.ninja_\w+|.*\.(o|d|so|kettle-[\w-]+)|kettle-\w+"
+    r"main\.cpp|cuda\.cu|build\.ninja|\.?lock|\.ninja_\w+|.*\.(o|d|so|kettle-[\w-]+)|kettle-[\w-]+"
 )
 
 

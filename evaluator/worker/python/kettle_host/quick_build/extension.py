@@ -125,7 +125,7 @@ def _rebuilder_for(command: Compile, scratch: Path, is_alone: bool) -> Rebuilder
 def _rebuild(rebuilder: Rebuilder, headers: Headers, reused_half: str) -> _Part:
     key = rebuilder.headers_entry.object_key(reused_half)
     if not key:
-        raise SteppedAside(f"the edit reaches {rebuilder.reused_half_is}")
+        raise SteppedAside(f"no earlier build has the same {rebuilder.reused_half_is}")
     earlier = objects.find(key)
     if not earlier:
         raise SteppedAside("its last full build has left the cache")

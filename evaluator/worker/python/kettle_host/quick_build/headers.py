@@ -12,16 +12,16 @@ from pathlib import Path
 import kettle_harness
 from kettle_host import builds
 from kettle_host.quick_build import directives, tools
-from kettle_host.quick_build.census import Census
+from kettle_host.quick_build.census import Census, files_in
 from kettle_host.quick_build.compile_command import Compile
 from kettle_host.quick_build.halves import BINDING_MACROS
-from kettle_host.quick_build.tools import Environment
+from kettle_host.quick_build.tools import Environment, SteppedAside
 
 _DEFINITION = re.compile(r"^#(?:define|undef) .*\n", re.MULTILINE)
 # The trace knows that it saw the preprocessor by a file with the ending of the product.
 _PRODUCT = "all.headers"
-# An edit that only moves a line of host code then leaves that code equal.
-_WITHOUT_PLACES = ("-D__LINE__=0", '-D__FILE__=""')
+# Code that has only been moved, or its extension renamed, then comes out the same.
+_WITHOUT_PLACES = ("-D__LINE__=0", '-D__FILE__=""', "-UTORCH_EXTENSION_NAME")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,33 +51,52 @@ class Preprocessor:
 
 
 @dataclasses.dataclass(frozen=True)
+class Include:
+    """What one `#include` gives in one pass, besides declarations."""
+
+    macros: str
+    # Those that no earlier one had read.
+    files: frozenset[str]
+
+
+@dataclasses.dataclass(frozen=True)
+class Reading:
+    """One pass over one text."""
+
+    preprocessor: Preprocessor
+    source: directives.Source
+    includes: dict[int, Include]
+
+    def own_code(self, folder: Path, *, with_places: bool) -> str:
+        """The text under its headers' own macros, with only a mark for each `#include`."""
+        folder.mkdir(exist_ok=True)
+        kept_whole = "".join(f"#undef {name}\n" for name in BINDING_MACROS)
+
+        def macros_alone(number: int) -> str:
+            macros = self.includes[number].macros if number in self.includes else ""
+            text = f"#pragma GCC system_header\n{macros}{kept_whole}{directives.mark(number)}\n"
+            return tools.write(folder / f"{number}.macros", text).name
+
+        options = () if with_places else _WITHOUT_PLACES
+        code = self.preprocessor.run(
+            self.source.including(macros_alone), folder / "own.ii", *options
+        )
+        if any(not file.endswith((".macros", "/stdc-predef.h")) for file in files_in(code)):
+            raise SteppedAside("it has an #include that Kettle did not recognise")
+        return code
+
+
+@dataclasses.dataclass(frozen=True)
 class Headers:
-    # For each pass, the macros that each `#include` defines.
-    macros: list[dict[int, str]]
+    # For each pass, by their numbers.
+    includes: list[dict[int, Include]]
     # Of the first pass.
     census: Census
     # The files in the precompiled header, if there is one.
     precompiled: frozenset[str]
 
-    def expand(
-        self,
-        number: int,
-        preprocessor: Preprocessor,
-        source: directives.Source,
-        output: Path,
-        *,
-        with_places: bool,
-    ) -> str:
-        """The source's own code as pass `number` has it, with a mark for each `#include`."""
-        kept_whole = "".join(f"#undef {name}\n" for name in BINDING_MACROS)
-
-        def macros_alone(include: int) -> str:
-            macros = self.macros[number].get(include, "")
-            text = f"#pragma GCC system_header\n{macros}{kept_whole}{directives.mark(include)}\n"
-            return tools.write(output.with_suffix(f".{include}.h"), text).name
-
-        options = () if with_places else _WITHOUT_PLACES
-        return preprocessor.run(source.including(macros_alone), output, *options)
+    def reading(self, number: int, preprocessor: Preprocessor, text: str, path: Path) -> Reading:
+        return Reading(preprocessor, preprocessor.source(text, path), self.includes[number])
 
 
 class HeadersEntry:
@@ -90,13 +109,12 @@ class HeadersEntry:
 
     def load(self) -> Headers | None:
         with self.opened() as entry:
-            if not self._build_in(entry).is_current:
-                return None
-            headers: Headers = pickle.loads((entry.folder / _PRODUCT).read_bytes())
-            return headers
+            return self._load_from(entry)
 
     def learn(self, precompile: Callable[[Path, Environment], frozenset[str]]) -> Headers:
         with self.opened() as entry:
+            if headers := self._load_from(entry):  # Another run has just learnt them.
+                return headers
             entry.clear()
             with builds.traced(self._build_in(entry), lambda: entry.folder / _PRODUCT) as traced:
                 learnt, precompiled = tools.both(
@@ -122,10 +140,16 @@ class HeadersEntry:
         with builds.cache_entry(self._key) as entry:
             yield entry
 
+    def _load_from(self, entry: kettle_harness.CacheEntry) -> Headers | None:
+        if not self._build_in(entry).is_current:
+            return None
+        headers: Headers = pickle.loads((entry.folder / _PRODUCT).read_bytes())
+        return headers
+
     def _build_in(self, entry: kettle_harness.CacheEntry) -> kettle_harness.CachedBuild:
         return kettle_harness.CachedBuild(entry.folder / "manifest", _own_version())
 
-    def _read(self, folder: Path, traced: Environment) -> tuple[list[dict[int, str]], Census]:
+    def _read(self, folder: Path, traced: Environment) -> tuple[list[dict[int, Include]], Census]:
         def segments(number: int) -> dict[int, str]:
             output = folder / f"{number}.headers"
             text = self._passes[number].run(self._preamble, output, "-dD", "-dI", traced=traced)
@@ -133,8 +157,14 @@ class HeadersEntry:
             return directives.segments_of(text)
 
         passes = tools.in_parallel(functools.partial(segments, n) for n in range(len(self._passes)))
-        macros = [{n: "".join(_DEFINITION.findall(s)) for n, s in one.items()} for one in passes]
-        return macros, Census({n: _DEFINITION.sub("", text) for n, text in passes[0].items()})
+        includes = [
+            {
+                n: Include("".join(_DEFINITION.findall(text)), files_in(text))
+                for n, text in one.items()
+            }
+            for one in passes
+        ]
+        return includes, Census({n: _DEFINITION.sub("", text) for n, text in passes[0].items()})
 
 
 @functools.cache

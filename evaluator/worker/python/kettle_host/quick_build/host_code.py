@@ -23,7 +23,7 @@ _PRECOMPILED = "light.h.gch"
 
 
 class HostCodeRebuilder(Rebuilder):
-    reused_half_is = "its bindings, or a signature"
+    reused_half_is = "bindings and signatures"
 
     def __init__(self, command: Compile, scratch: Path) -> None:
         if flag := next((a for a in command.arguments if a.startswith(_BINDS_CALLS_EARLY)), None):
@@ -64,8 +64,8 @@ class HostCodeRebuilder(Rebuilder):
 
     def rebuild(self, headers: Headers, earlier: FullBuild) -> list[Path]:
         def divided(text: str, name: str) -> tuple[str, halves.Halves, set[str]]:
-            source = self.passes[0].source(text, self.command.source)
-            own = headers.expand(0, self.passes[0], source, self.scratch / name, with_places=True)
+            reading = headers.reading(0, self.passes[0], text, self.command.source)
+            own = reading.own_code(self.scratch / name, with_places=True)
             parts = self.divide(parse(own))
             uses = headers.census.uses_in(parts.compiled)
             return (
@@ -75,21 +75,21 @@ class HostCodeRebuilder(Rebuilder):
             )
 
         (own_text, parts, doubtful), (*_, settled) = tools.both(
-            lambda: divided(self.command.text, "edited.ii"),
-            lambda: divided(os.fsdecode(earlier.files[self.command.source.name]), "earlier.ii"),
+            lambda: divided(self.command.text, "edited"),
+            lambda: divided(os.fsdecode(earlier.files[self.command.source.name]), "earlier"),
         )
         require_no_new_doubts(doubtful, settled)
 
         unit = directives.MARK.sub("", parts.compiled_text(own_text))
         tools.write(
-            self.scratch / "functions.ii", f'#pragma GCC pch_preprocess "{_PRECOMPILED}"\n{unit}'
+            self.scratch / "main.kettle.ii", f'#pragma GCC pch_preprocess "{_PRECOMPILED}"\n{unit}'
         )
         with self.headers_entry.opened() as entry:
             (self.scratch / _PRECOMPILED).symlink_to(entry.folder / _PRECOMPILED)
             try:
-                tools.run([*self._compiler.arguments, "-c", "functions.ii"], self.scratch)
+                tools.run([*self._compiler.arguments, "-c", "main.kettle.ii"], self.scratch)
             except CompileError as error:
                 raise as_verdict(error, headers, ()) from None
         bindings = self.scratch / self.command.object_name
         bindings.write_bytes(earlier.files[bindings.name])
-        return [self.scratch / "functions.o", bindings]
+        return [self.scratch / "main.kettle.o", bindings]

@@ -21,7 +21,7 @@ _UNKNOWN_NAME = re.compile(r'error: (?:identifier "(\w+)" is undefined|.(\w+). w
 class Rebuilder(abc.ABC):
     """Makes one source's object from a full build of an earlier text, with the same reused half."""
 
-    # Finishes "the edit reaches ...".
+    # Finishes "no earlier build has the same ...".
     reused_half_is: str
 
     def __init__(self, command: Compile, passes: Sequence[Preprocessor], scratch: Path) -> None:
@@ -41,24 +41,20 @@ class Rebuilder(abc.ABC):
 
     def reused_half(self, headers: Headers) -> str:
         def of_pass(number: int) -> str:
-            source = self.passes[number].source(self.command.text, self.command.source)
-            output = self.scratch / f"plain{number}.ii"
-            text = headers.expand(number, self.passes[number], source, output, with_places=False)
-            if any(
-                not name.startswith("plain")
-                for name in re.findall(r'^# 1 "(.*)" 1', text, re.M)
-                if "stdc-predef" not in name
-            ):
-                raise SteppedAside("it has an #include that Kettle did not recognise")
-            return self.divide(parse(text)).reused
+            reading = headers.reading(
+                number, self.passes[number], self.command.text, self.command.source
+            )
+            code = reading.own_code(self.scratch / f"pass{number}", with_places=False)
+            return self.divide(parse(code)).reused
 
         numbers = range(len(self.passes))
         return builds.cache_key(tools.in_parallel(functools.partial(of_pass, n) for n in numbers))
 
 
 def require_no_new_doubts(doubtful: Collection[str], settled: Collection[str]) -> None:
-    """A full build has settled the names that were doubtful in it."""
-    if name := min(set(doubtful) - set(settled), default=None):
+    """A full build has settled the uses that were doubtful in it."""
+    if use := min(set(doubtful) - set(settled), default=None):
+        name = use.partition(" ")[0]
         raise SteppedAside(f"it now uses `{name}`, which torch's headers or its host code declare")
 
 
