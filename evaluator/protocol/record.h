@@ -84,6 +84,8 @@ struct SeedsTried {
 /// It now waits for a compiler, as in "compiling cuda.cu". Empty once it no longer does.
 struct Compiling {
   std::string text;
+  /// Whether the board would not do this work, which then does not count towards the timeout.
+  bool is_extra = false;
   bool operator==(const Compiling&) const = default;
 };
 

@@ -18,7 +18,7 @@ Record any_record(Random& random) {
        record::Progress{static_cast<int>(random.between(0, 1000))},
        record::CaseEnded{
            {text(), text()}, samples, random.between(0, 1300), 4096, {1.5, 2.5, 3.5, 4.5}},
-       record::Compiling{text()}, record::Notice{text()},
+       record::Compiling{text(), true}, record::Notice{text()},
        record::Found{finding, random.between(0, INT64_MAX)}, record::Suspect{},
        record::Suspect{finding}, record::Unchecked{text()},
        record::Measured{{1.5, 2.5, 3.5, 4.5, 5.5}},

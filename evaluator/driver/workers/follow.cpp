@@ -1,8 +1,35 @@
 #include "driver/workers/follow.h"
 
 #include <csignal>
+#include <utility>
 
 namespace kettle {
+namespace {
+
+/// A job's timeout, which stands still during work that the board would not do.
+class JobClock {
+ public:
+  explicit JobClock(const WaitLimits& limits) : limits_(limits) {}
+
+  Deadline deadline() const {
+    return Deadline(limits_.timeout_seconds - (is_stopped_ ? 0 : used_));
+  }
+
+  void note(const std::optional<Record>& record) {
+    const double passed = std::exchange(since_record_, {}).seconds();
+    used_ = limits_.is_for_each_step ? 0 : used_ + (is_stopped_ ? 0 : passed);
+    const auto* compiling = record ? std::get_if<record::Compiling>(&*record) : nullptr;
+    if (compiling) is_stopped_ = compiling->is_extra;
+  }
+
+ private:
+  WaitLimits limits_;
+  Stopwatch since_record_;
+  double used_ = 0;
+  bool is_stopped_ = false;
+};
+
+}  // namespace
 
 void JobEnd::note(const std::optional<Record>& record) {
   if (!record) {
@@ -28,13 +55,13 @@ Outcome JobEnd::outcome(const std::string& place, double timeout_seconds) const 
 JobEnd follow(Child& worker, const WaitLimits& limits, Observer& observer,
               const std::function<bool(const Record&)>& accept) {
   const Stopwatch stopwatch;
-  Deadline deadline(limits.timeout_seconds);
+  JobClock clock(limits);
   JobEnd end;
   while (!end.is_over()) {
-    const auto line = worker.read_line(deadline);
+    const auto line = worker.read_line(clock.deadline());
     if (!line) break;
-    if (limits.is_for_each_step) deadline = Deadline(limits.timeout_seconds);
     const auto record = decode_record(*line);
+    clock.note(record);
     const auto* notice = record ? std::get_if<record::Notice>(&*record) : nullptr;
     if (notice) observer.on_notice(notice->text);
     const bool is_in_order =

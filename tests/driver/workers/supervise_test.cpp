@@ -1,5 +1,7 @@
 #include "driver/workers/supervise.h"
 
+#include <thread>
+
 #include "helpers.h"
 #include "process/keeper.h"
 #include "protocol/record.h"
@@ -58,6 +60,23 @@ TEST(Supervise, AnEarlyExitKeepsEarlierCasesAndGivesNoVerdict) {
   EXPECT_THAT(result.outcome.message, HasSubstr("test phase, on case 'a: 2'"));
   EXPECT_THAT(result.flat, ElementsAre(Pair("test-count", "2"), Pair("test.0.spec", "a: 1"),
                                        Pair("test.0.status", "pass"), Pair("test.1.spec", "a: 2")));
+}
+
+TEST(Supervise, OnlyWorkThatTheBoardWouldDoCountsTowardsTheTimeout) {
+  const auto outcome_of = [](bool is_extra) {
+    const auto worker = Child::fork([&] {
+      Channel channel((Fd(child_channel_fd)));
+      for (int step = 0; step < 12; ++step) {
+        channel.send(encode(record::Compiling{"compiling", is_extra}));
+        std::this_thread::sleep_for(std::chrono::milliseconds(100));
+      }
+      return channel.send(encode(record::Done{})) ? 0 : 1;
+    });
+    Silent observer;
+    return follow(*worker, {1}, observer, [](const Record&) { return true; }).outcome("", 1).code;
+  };
+  EXPECT_EQ(outcome_of(/*is_extra=*/true), ExitCode::Pass);
+  EXPECT_EQ(outcome_of(/*is_extra=*/false), ExitCode::Timeout);
 }
 
 TEST(Supervise, NothingIsLoggedBeforeTheWarmUpEnds) {

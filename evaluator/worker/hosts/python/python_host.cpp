@@ -185,13 +185,13 @@ class PythonHost final : public Host {
         "reuses_work"_a = job.shortcuts.reuses_work, "variants_key"_a = job.shortcuts.variants_key,
         "only_lists_variants"_a = job.purpose == Purpose::ListVariants,
         "is_timed"_a = !is_test || job.purpose == Purpose::TakeTurns,
-        "report_compiling"_a = reporter<record::Compiling>(),
-        "report_notice"_a = reporter<record::Notice>());
+        "report_compiling"_a = reporter<record::Compiling, std::string, bool>(),
+        "report_notice"_a = reporter<record::Notice, std::string>());
   }
 
-  template <typename Message>
+  template <typename Message, typename... Fields>
   py::cpp_function reporter() {
-    return py::cpp_function([this](const std::string& text) { sink_(Message{text}); });
+    return py::cpp_function([this](const Fields&... fields) { sink_(Message{fields...}); });
   }
 
   py::object glue_;

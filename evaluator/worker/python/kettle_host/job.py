@@ -19,7 +19,7 @@ class Job:
     variants_key: str = ""
     only_lists_variants: bool = False
     is_timed: bool = False
-    report_compiling: Callable[[str], None] = print
+    report_compiling: Callable[[str, bool], None] = print
     report_notice: Callable[[str], None] = print
     # Where a task's own files are, if it has any.
     task_folder: str = ""
@@ -64,16 +64,19 @@ def started_device() -> str:
     return "cuda:0"
 
 
-_waits: list[str] = []
+_waits: list[tuple[str, bool]] = []
 
 
 @contextlib.contextmanager
-def waiting_for(compiler: str) -> Iterator[None]:
-    """Tells the user, as in "compiling cuda.cu". Such blocks can nest, and run side by side."""
-    _waits.append(compiler)
-    current.report_compiling(compiler)
+def waiting_for(compiler: str, *, is_extra: bool = False) -> Iterator[None]:
+    """Tells the user, as in "compiling cuda.cu". Such blocks can nest, and run side by side.
+
+    Work that the board would not do `is_extra`, and does not count towards a timeout.
+    """
+    _waits.append((compiler, is_extra))
+    current.report_compiling(compiler, is_extra)
     try:
         yield
     finally:
-        _waits.remove(compiler)
-        current.report_compiling("".join(_waits[-1:]))
+        _waits.remove((compiler, is_extra))
+        current.report_compiling(*[("", False), *_waits][-1])

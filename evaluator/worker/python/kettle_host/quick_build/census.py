@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from kettle_host.quick_build.declarations import Declaration, Kind, parse
+from kettle_host.quick_build.declarations import Declaration, Kind, each_declaration
 
 Scope = tuple[str, ...]
 # A namespace, or an alias for one, and those whose names can be reached through it.
@@ -65,7 +65,7 @@ class Census:
         self.words: set[str] = set()
         for number, text in segments.items():
             starts, headers = self._follow_includes(number, text)
-            for declaration in parse(text):
+            for declaration in each_declaration(text):
                 self._add(declaration, headers[bisect.bisect(starts, declaration.start) - 1])
 
     def declaring(self, use: Use) -> list[Header]:

@@ -4,12 +4,14 @@ It errs on odd syntax, by joining two declarations or by missing a name. Its use
 to a full build, and not to a wrong one.
 """
 
+import array
 import dataclasses
 import enum
 import functools
 import itertools
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 
 from kettle_host.quick_build.tools import SteppedAside
 
@@ -90,15 +92,23 @@ class Declaration:
         """Of a class. Their `start` and `end` count this one's tokens."""
         if self.kind is not Kind.TYPE or not self.body:
             return []
-        spans = [(i, i + 1) for i in range(len(self.tokens))]
-        return list(_Parser(self.tokens, spans).parse(self.body.start + 1, self.body.stop - 1))
+        parser = _Parser(self.tokens, range(len(self.tokens)), range(1, len(self.tokens) + 1))
+        return list(parser.parse(self.body.start + 1, self.body.stop - 1))
 
 
 def parse(text: str) -> list[Declaration]:
-    """Those at namespace scope, in order."""
-    matches = [match for match in _TOKEN.finditer(text) if match.lastindex]
-    tokens = [match[0] for match in matches]
-    return list(_Parser(tokens, [match.span() for match in matches]).parse(0, len(tokens)))
+    return list(each_declaration(text))
+
+
+def each_declaration(text: str) -> Iterator[Declaration]:
+    """Those at namespace scope, in order. torch's headers have millions of tokens."""
+    tokens, starts, ends = [], array.array("L"), array.array("L")
+    for match in _TOKEN.finditer(text):
+        if match.lastindex:
+            tokens.append(sys.intern(match[0]))
+            starts.append(match.start())
+            ends.append(match.end())
+    return _Parser(tokens, starts, ends).parse(0, len(tokens))
 
 
 def tokens_of(text: str) -> list[str]:
@@ -106,9 +116,9 @@ def tokens_of(text: str) -> list[str]:
 
 
 class _Parser:
-    def __init__(self, tokens: list[str], spans: list[tuple[int, int]]) -> None:
+    def __init__(self, tokens: list[str], starts: Sequence[int], ends: Sequence[int]) -> None:
         self._tokens = [*tokens, "", "", ""]
-        self._spans = spans
+        self._starts, self._ends = starts, ends
         self._closers = _match_brackets(tokens)
 
     def parse(self, at: int, end: int, scope: tuple[str, ...] = ()) -> Iterator[Declaration]:
@@ -133,7 +143,7 @@ class _Parser:
 
     def _part(self, kind: Kind, scope: tuple[str, ...], first: int, end: int) -> Declaration:
         tokens = self._tokens[first:end]
-        return Declaration(kind, scope, tokens, self._spans[first][0], self._spans[end - 1][1])
+        return Declaration(kind, scope, tokens, self._starts[first], self._ends[end - 1])
 
     def _block_at(self, at: int) -> tuple[int, tuple[str, ...]] | None:
         """The brace of a namespace or linkage block that starts here, and the names it adds."""

@@ -1,5 +1,6 @@
 """Builds what torch has laid out in a folder, compiling as little as is safe."""
 
+import concurrent.futures
 import contextlib
 import dataclasses
 import functools
@@ -18,6 +19,8 @@ from kettle_host.quick_build.headers import Headers
 from kettle_host.quick_build.host_code import HEAVY_INCLUDE, HostCodeRebuilder
 from kettle_host.quick_build.rebuilder import Rebuilder
 from kettle_host.quick_build.tools import CertainError, CompileError, SteppedAside
+
+_BEHIND_THE_BUILD = 10
 
 
 @dataclasses.dataclass(frozen=True)
@@ -104,12 +107,20 @@ def _reuse_or_compile(scratch: Path, command: Compile, is_alone: bool, may_be_qu
             return reused_half
         # Whatever is wrong, the full build or the next edit will say.
         with contextlib.suppress(Exception):
+            os.nice(_BEHIND_THE_BUILD)  # On Linux that is for this thread, and all that it starts.
             return rebuilder.reused_half(rebuilder.headers_entry.learn(rebuilder.precompile))
         return None
 
-    with job.waiting_for(f"compiling {command.source.name} in full"):
-        full, reused_half = tools.both(lambda: objects.compile_in_full(command), prepare_for_edits)
-    if rebuilder and reused_half:
+    with concurrent.futures.ThreadPoolExecutor(1) as pool:
+        preparing = pool.submit(prepare_for_edits)
+        try:
+            with job.waiting_for(f"compiling {command.source.name} in full"):
+                full = objects.compile_in_full(command)
+        finally:
+            if not preparing.done():
+                with job.waiting_for("preparing for quick rebuilds", is_extra=True):
+                    concurrent.futures.wait([preparing])
+    if rebuilder and (reused_half := preparing.result()):
         rebuilder.headers_entry.remember(reused_half, full.key)
     return whole(full)
 
@@ -129,7 +140,9 @@ def _rebuild(rebuilder: Rebuilder, headers: Headers, reused_half: str) -> _Part:
     earlier = objects.find(key)
     if not earlier:
         raise SteppedAside("its last full build has left the cache")
-    with job.waiting_for(f"compiling the edited part of {rebuilder.command.source.name}"):
+    with job.waiting_for(
+        f"compiling the edited part of {rebuilder.command.source.name}", is_extra=True
+    ):
         return _Part(rebuilder.rebuild(headers, earlier), earlier, is_exact=False)
 
 
