@@ -50,6 +50,13 @@ class TritonAhead(KettleTest):
         self.assertEqual(self.ran.phase()["stdout"].split(), ["True"] * 4)
         self.assertGreater(self.ran.result["runs"]["test"]["spent"]["compile_s"], 0.3)
 
+    @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs two cores")
+    def test_a_few_kernels_get_helpers_only_after_a_slow_one(self):
+        for sizes, processes in ((32, 64), 1), ((32, 64, 128), 2):
+            self.compilers(value=f"6.{processes}", sizes=sizes)
+            compilers = self.compilers(value=f"7.{processes}", sizes=sizes)
+            self.assertEqual(len(set(compilers)), processes)
+
     def test_a_line_above_a_kernel_compiles_nothing_unless_the_run_is_cold(self):
         self.assertEqual(len(self.compilers(sizes=[32])), 1)
         self.assertEqual(self.compilers(sizes=[32], above="\n# More.\n"), [])

@@ -3,8 +3,14 @@
 import contextlib
 import fcntl
 import os
+import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
+
+# Forking a process that uses CUDA takes tens of milliseconds, as compiling a small kernel does. So
+# this few pieces get helpers only once a turn has taken this long.
+_FEW_PIECES = 3
+_SLOW_TURN_SECONDS = 0.2
 
 
 class Helpers:
@@ -15,6 +21,7 @@ class Helpers:
         self._locks: int | None = None
         self._bytes: dict[str, int] = {}
         self._running: list[int] = []
+        self._was_a_turn_slow = False
         self.is_in_turn = False
 
     @contextlib.contextmanager
@@ -24,10 +31,11 @@ class Helpers:
             self._locks = os.memfd_create("kettle-helpers")
         place = self._bytes.setdefault(name, len(self._bytes))
         fcntl.lockf(self._locks, fcntl.LOCK_EX, 1, place)
-        self.is_in_turn = True
+        self.is_in_turn, start = True, time.monotonic()
         try:
             yield
         finally:
+            self._was_a_turn_slow |= time.monotonic() - start > _SLOW_TURN_SECONDS
             self.is_in_turn = False
             fcntl.lockf(self._locks, fcntl.LOCK_UN, 1, place)
 
@@ -35,10 +43,10 @@ class Helpers:
         """Call it during a turn. It passes over work that has been started, or had its turn."""
         new = [name for name in work if name not in self._bytes]
         count = min(len(new), len(os.sched_getaffinity(0)) - 1)
-        if count == 0:
+        if count == 0 or (len(work) <= _FEW_PIECES and not self._was_a_turn_slow):
             return
         places = [self._bytes.setdefault(name, len(self._bytes)) for name in new]
-        # Only one fork is waited for here, since each takes tens of milliseconds.
+        # Only one fork is waited for here.
         with warnings.catch_warnings(), contextlib.suppress(OSError):
             warnings.simplefilter("ignore", DeprecationWarning)  # About forking with threads.
             if pid := os.fork():
