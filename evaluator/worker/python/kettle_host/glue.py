@@ -21,6 +21,7 @@ from kettle_host import (
     extensions,
     files_read,
     imports,
+    interpreter,
     job,
     triton_ahead,
     warm,
@@ -41,6 +42,7 @@ def start(*, is_server: bool) -> None:
         imports.after_import("triton.runtime.autotuner", triton_ahead.adapt_autotuner)
     else:
         imports.after_import("triton.runtime.autotuner", cpu_fallback.take_first_config)
+        interpreter.adapt_when_imported()
     if is_server:
         warm.import_ahead()
 
