@@ -15,8 +15,7 @@ void call_on_each_case(const ProbeContext& context) {
       alarm(longest_call_seconds);
       context.workload.call_on_clones();
       context.timer.synchronize();
-    } catch (
-        const std::exception&) {  // NOLINT(bugprone-empty-catch): the next case may get further.
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next case may do better.
     }
     alarm(0);
     context.workload.drop_everything();
