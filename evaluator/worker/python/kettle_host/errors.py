@@ -34,7 +34,7 @@ def explain(
     else:
         lines = "".join(report.format_exception_only()).strip().splitlines()
         message = "\n".join(lines[:_MAX_MESSAGE_LINES])
-        if line := _line_in_triton_kernel(error) or _line_in_submission(report.stack):
+        if line := _line_in_triton_kernel(error) or line_in_submission(report.stack):
             message = f"{job.current.file}:{line}: {message}"
         elif place := _place_in_task(report.stack):
             message = f"{place}: {message}"
@@ -45,7 +45,7 @@ def explain(
     return code, message[:_MAX_MESSAGE_LENGTH].encode(errors="backslashreplace")
 
 
-def _line_in_submission(stack: traceback.StackSummary) -> int | None:
+def line_in_submission(stack: traceback.StackSummary) -> int | None:
     lines = [frame.lineno for frame in stack if frame.filename == job.current.file]
     return lines[-1] if lines else None
 
@@ -61,7 +61,7 @@ def _line_in_triton_kernel(error: BaseException) -> int | None:
     cause = error.__cause__
     if cause and type(error).__module__.startswith("triton."):
         frames = traceback.extract_tb(cause.__traceback__)
-        if line := _line_in_triton_kernel(cause) or _line_in_submission(frames):
+        if line := _line_in_triton_kernel(cause) or line_in_submission(frames):
             return line
 
     kernel_source = getattr(error, "src", None)

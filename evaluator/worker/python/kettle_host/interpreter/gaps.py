@@ -8,7 +8,7 @@ from triton.language.extra import cuda
 from triton.language.semantic import TritonSemantic
 from triton.runtime.interpreter import InterpreterBuilder
 
-from kettle_host import job
+from kettle_host import errors, job
 
 # By the first method of the builder that each comes to.
 _FEATURES = {
@@ -19,8 +19,8 @@ _FEATURES = {
 
 
 def cannot_run(feature: str) -> NoReturn:
-    lines = [f.lineno for f in traceback.extract_stack() if f.filename == job.current.file]
-    place = f"{job.current.file}:{lines[-1]}: " if lines else ""
+    line = errors.line_in_submission(traceback.extract_stack())
+    place = f"{job.current.file}:{line}: " if line else ""
     raise job.NeedsGpu(f"{place}it uses {feature}, which Triton's interpreter cannot run")
 
 

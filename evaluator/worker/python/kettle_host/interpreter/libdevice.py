@@ -45,8 +45,10 @@ def _function_of(symbol: str) -> Callable[..., torch.Tensor]:
     )
 
 
-def _call(builder: Any, library: str, path: str, symbol: str, *rest: Any) -> Any:
-    operands, result_type = rest[0], rest[1].scalar
+def _call(
+    builder: Any, library: str, path: str, symbol: str, operands: Any, returns: Any, is_pure: bool
+) -> Any:
+    result_type = returns.scalar
     held = interpreter._get_np_dtype(result_type)
     if "_as_" in symbol:
         return interpreter.TensorHandle(operands[0].data.view(held), result_type)
