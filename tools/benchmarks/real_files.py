@@ -5,7 +5,7 @@ import dataclasses
 import random
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from kernel_edits import edited
@@ -29,9 +29,11 @@ class Timed:
         # A file that names its own build folder would find an earlier measurement's build there.
         source = self.original.read_text().replace("/tmp/torch_extensions", str(folder))
         file = folder / self.original.name
-        file.write_text(edited(source, self.serial) if step == "edited" else source)
+        if step == "edited":
+            source = edited(source, self.serial, self.launched_kernels())
+        file.write_text(source)
         variables = {
-            "TRITON_CACHE_DIR": str(self.kettle.scratch / f"triton-{way}"),
+            "TRITON_CACHE_DIR": str(self.triton_cache(way)),
             "TORCHINDUCTOR_CACHE_DIR": str(self.kettle.scratch / f"inductor-{way}"),
             "TORCH_EXTENSIONS_DIR": str(folder),
             "KETTLE_PROBLEMS": str(self.kettle.problems),
@@ -40,15 +42,21 @@ class Timed:
             way, "test", file, "--no-explain", may_run_cold=True, **variables
         )
         self.runs[way, step] = run
-        print(
-            f"{file.name}, {way}, {step}: {run.result['verdict']} in {run.seconds:.1f} s",
-            flush=True,
-        )
+        outcome = f"{run.result['verdict']} in {run.seconds:.1f} s"
+        print(f"{file.name}, {way}, {step}: {outcome}", *run.result["notices"], flush=True)
 
     def folder(self, way: str) -> Path:
         folder = self.kettle.scratch / self.original.stem / way
         folder.mkdir(parents=True, exist_ok=True)
         return folder
+
+    def triton_cache(self, way: str) -> Path:
+        """One for all files, since another would need another warm server."""
+        return self.kettle.scratch / f"triton-{way}"
+
+    def launched_kernels(self) -> set[str]:
+        compiled = self.triton_cache(WARM).glob("*/*.ttir")
+        return {code.stem for code in compiled if self.original.name in code.read_text()}
 
     def gain(self, step: str) -> float:
         return self.runs[OFFICIAL, step].seconds / self.runs[WARM, step].seconds
@@ -72,20 +80,21 @@ class Timed:
 
 
 def time_real_files(kettle: Kettle, folder: Path, jobs: int) -> None:
-    """With `jobs` above 1, the long runs share the machine. Kettle's later ones never do."""
+    """With `jobs` above 1, runs share the machine, which costs Kettle's short ones the most."""
     files = [Timed(path, kettle) for path in sorted(folder.rglob("*__*.py"))]
+    with concurrent.futures.ThreadPoolExecutor(jobs) as pool:
+        list(pool.map(lambda file: file.run(WARM, "first"), files))
+        later_steps = pool.submit(_run_later_steps, files)
+        list(pool.map(_run_official, files))
+        later_steps.result()
+    _report(files)
 
-    def together(work: Callable[[Timed], None]) -> None:
-        with concurrent.futures.ThreadPoolExecutor(jobs) as pool:
-            list(pool.map(work, files))
 
-    together(lambda file: file.run(WARM, "first"))
+def _run_later_steps(files: Sequence[Timed]) -> None:
     for file in files:
         for step in STEPS[1:]:
             time.sleep(PAUSE_SECONDS)
             file.run(WARM, step)
-    together(_run_official)
-    _report(files)
 
 
 def _run_official(file: Timed) -> None:
