@@ -3,6 +3,7 @@
 import concurrent.futures
 import dataclasses
 import random
+import shutil
 import statistics
 import time
 from collections.abc import Sequence
@@ -42,7 +43,7 @@ class Timed:
             way, "test", file, "--no-explain", may_run_cold=True, **variables
         )
         self.runs[way, step] = run
-        outcome = f"{run.result['verdict']} in {run.seconds:.1f} s"
+        outcome = f"{run.result['verdict']} in {run.seconds:.1f} s {run.result['error']}"
         print(f"{file.name}, {way}, {step}: {outcome}", *run.result["notices"], flush=True)
 
     def folder(self, way: str) -> Path:
@@ -80,7 +81,7 @@ class Timed:
 
 
 def time_real_files(kettle: Kettle, folder: Path, jobs: int) -> None:
-    """With `jobs` above 1, runs share the machine, which costs Kettle's short ones the most."""
+    """With `jobs` above 1, the runs of both sides share the cores and the GPU's memory."""
     files = [Timed(path, kettle) for path in sorted(folder.rglob("*__*.py"))]
     with concurrent.futures.ThreadPoolExecutor(jobs) as pool:
         list(pool.map(lambda file: file.run(WARM, "first"), files))
@@ -100,6 +101,9 @@ def _run_later_steps(files: Sequence[Timed]) -> None:
 def _run_official(file: Timed) -> None:
     for step in STEPS:
         file.run(OFFICIAL, step)
+        if file.runs[OFFICIAL, step].result["verdict"] == "timeout":
+            # A build that was killed leaves torch's lock, for which each later run would wait.
+            shutil.rmtree(file.folder(OFFICIAL))
 
 
 def _report(files: Sequence[Timed]) -> None:
