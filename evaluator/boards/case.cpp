@@ -99,6 +99,18 @@ std::optional<std::int64_t> find_integer(const Arguments& arguments, const std::
   return number ? std::optional(*number) : std::nullopt;
 }
 
+double rough_size(std::string_view line, const CaseRules& rules) {
+  double size = 1;
+  for (const auto& [name, argument] : parse_case(line, rules)) {
+    const auto* number = std::get_if<std::int64_t>(&argument);
+    if (number && name != "seed") size *= std::max(1.0, static_cast<double>(*number));
+    if (const auto* numbers = std::get_if<std::vector<std::int64_t>>(&argument)) {
+      for (const std::int64_t each : *numbers) size *= std::max(1.0, static_cast<double>(each));
+    }
+  }
+  return size;
+}
+
 std::int64_t mix_seed(std::int64_t case_seed, std::int64_t secret_seed) {
   __extension__ using Wide = __int128;
   const Wide sum = Wide{case_seed} + secret_seed;

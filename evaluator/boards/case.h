@@ -36,6 +36,9 @@ Arguments parse_case(std::string_view line, const CaseRules& rules = {});
 
 std::optional<std::int64_t> find_integer(const Arguments& arguments, const std::string& name);
 
+/// The product of a case's numbers, which is all that is known of its size before it is made.
+double rough_size(std::string_view line, const CaseRules& rules);
+
 /// The seed that a case gets in the board's secret run.
 std::int64_t mix_seed(std::int64_t case_seed, std::int64_t secret_seed);
 

@@ -1,6 +1,8 @@
 #include "boards/catalog.h"
 
 #include <algorithm>
+#include <array>
+#include <ctime>
 #include <set>
 
 #include "boards/case.h"
@@ -32,8 +34,16 @@ std::string Board::why_official() const {
   return fmt::format("it has no {}", reference_file_name);
 }
 
-Catalog::Catalog(fs::path task_specs, const fs::path& problems)
-    : task_specs_(std::move(task_specs)) {
+bool Board::is_closed(std::chrono::system_clock::time_point now) const {
+  return std::ranges::any_of(std::array{"%Y-%m-%d %H:%M", "%Y-%m-%d"}, [&](const char* format) {
+    std::tm fields = {};
+    const char* end = strptime(deadline.c_str(), format, &fields);
+    return end && *end == '\0' && timegm(&fields) < std::chrono::system_clock::to_time_t(now);
+  });
+}
+
+Catalog::Catalog(fs::path task_specs, const fs::path& problems, DigestSyntax digest_syntax)
+    : task_specs_(std::move(task_specs)), digest_syntax_(std::move(digest_syntax)) {
   for (const fs::path& folder : sorted_entries(task_specs_)) {
     if (fs::exists(folder / "task.yml")) built_in_.push_back({folder.filename(), folder, {}});
   }
@@ -54,8 +64,9 @@ void Catalog::list_checkout(const fs::path& problems) {
         competition.kind() == Yaml::Kind::Map ? competition.find("problems") : nullptr;
     if (!list) continue;
     for (const Yaml& problem : list->items()) {
+      const Yaml* deadline = problem.find("deadline");
       checkout_.push_back({problem.at("name").text(), folder / problem.at("directory").text(),
-                           problem.texts_at("gpus")});
+                           problem.texts_at("gpus"), deadline ? deadline->text() : ""});
     }
   }
   if (checkout_.empty()) {
@@ -84,6 +95,7 @@ Board Catalog::find(const std::string& name) const {
     if (listing == listings->end()) continue;
     Board board = load(listing->task);
     board.name = name;
+    board.deadline = listing->deadline;
     if (!listing->gpus.empty()) board.spec.gpus = listing->gpus;
     if (listings == &checkout_) note_changes(board);
     return board;
@@ -133,14 +145,21 @@ Dialect Catalog::named_dialect(const TaskSpec& spec) const {
   return dialect;
 }
 
+std::optional<Dialect> Catalog::dialect_with(const char* key, const std::string& digest) const {
+  for (const fs::path& file : sorted_entries(task_specs_ / "dialects")) {
+    const Yaml dialect = Yaml::load(file);
+    if (const Yaml* own = dialect.find(key); own && own->text() == digest)
+      return load_dialect(file);
+  }
+  return std::nullopt;
+}
+
 void Catalog::recognise(Board& board) const {
   const fs::path& script = board.spec.find_file(board.spec.main)->source;
   if (script.empty()) return;
-  const std::string script_digest = text_digest(script);
-  for (const fs::path& file : sorted_entries(task_specs_ / "dialects")) {
-    if (Yaml::load(file).at("script_digest").text() == script_digest) {
-      board.dialect = load_dialect(file);
-    }
+  board.dialect = dialect_with("script_digest", text_digest(script));
+  if (!board.dialect && digest_syntax_) {
+    board.dialect = dialect_with("syntax_digest", digest_syntax_(script));
   }
   if (!board.dialect || board.dialect->name != built_in_dialect) return;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +18,12 @@ struct Board {
   std::optional<Dialect> dialect;
   /// What a checkout has changed of a built-in board: "Python files". Empty for nothing.
   std::string changed_parts;
+  /// As its competition gives it, in UTC: "2026-01-20 7:59", or a day alone. Empty for none.
+  std::string deadline;
+
+  /// A deadline that the server could not read never passes.
+  bool is_closed(
+      std::chrono::system_clock::time_point now = std::chrono::system_clock::now()) const;
 
   /// Why only the task's eval script can run it. Empty if Kettle's harness can.
   std::string why_official() const;
@@ -41,8 +49,12 @@ struct Board {
 /// Where both have a board, the checkout's wins.
 class Catalog {
  public:
-  /// `problems` is a checkout or its `problems` folder, or empty for none.
-  Catalog(fs::path task_specs, const fs::path& problems);
+  /// Gives what a dialect's `syntax_digest` is, for a script.
+  using DigestSyntax = std::function<std::string(const fs::path& script)>;
+
+  /// `problems` is a checkout or its `problems` folder, or empty for none. Without `digest_syntax`,
+  /// an eval script is recognised only by its very text.
+  Catalog(fs::path task_specs, const fs::path& problems, DigestSyntax digest_syntax = {});
 
   std::vector<std::string> names() const;
 
@@ -59,16 +71,19 @@ class Catalog {
     std::string name;
     fs::path task;
     std::vector<std::string> gpus;
+    std::string deadline;
   };
 
   void list_checkout(const fs::path& problems);
   Dialect named_dialect(const TaskSpec& spec) const;
+  std::optional<Dialect> dialect_with(const char* key, const std::string& digest) const;
 
   /// Ties an upstream task to Kettle's dialect and reference, if its files are the known ones.
   void recognise(Board& board) const;
   void note_changes(Board& board) const;
 
   fs::path task_specs_;
+  DigestSyntax digest_syntax_;
   std::vector<Listing> built_in_;
   std::vector<Listing> checkout_;
 };

@@ -226,6 +226,7 @@ Dialect load_inherited(const fs::path& file, std::vector<std::string> heirs) {
   }
   dialect.name = file.stem();
   dialect.script_digest = root.at("script_digest").text();
+  section.find("syntax_digest");  // Only the catalog reads it.
   section.read("official_only", dialect.official_only);
   read_calling(section, dialect);
   read_timing(section, dialect);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "boards/board_gpu.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -51,8 +52,7 @@ Needs needs_of(const Board& board) {
 }
 
 bool is_ranked_on_amd(const TaskSpec& spec) {
-  const auto is_amd = [](const std::string& gpu) { return gpu.starts_with("MI"); };
-  return !spec.gpus.empty() && std::ranges::all_of(spec.gpus, is_amd);
+  return !spec.gpus.empty() && std::ranges::all_of(spec.gpus, is_amd_gpu);
 }
 
 }  // namespace kettle

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "boards/board_gpu.h"
 #include "boards/dialect.h"
 #include "boards/phase.h"
 
@@ -26,6 +27,8 @@ enum class Purpose : std::uint8_t {
   MarkOneCall,
   /// One call on each case, with no Triton kernel compiled or launched, to list those it needs.
   ListVariants,
+  /// One call on each case, on tensors without data, to build its device code for `target`.
+  DryRun,
 };
 
 /// Ways to save time. docs/quick-builds.md says why none changes a verdict.
@@ -82,6 +85,11 @@ struct Job {
   Shortcuts shortcuts;
   /// The longest to time each case for. Unset to time as the board does.
   std::optional<double> budget_seconds;
+
+  /// What a submission finds when it asks about the GPU, where there is none.
+  BoardGpu target;
+  /// Whether that only stands in for one of AMD's.
+  bool is_for_amd = false;
 
   Arguments arguments_of(const std::string& line) const {
     return case_arguments(line, dialect.cases, secret_seed);

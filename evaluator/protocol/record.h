@@ -79,6 +79,11 @@ struct SeedsTried {
   bool operator==(const SeedsTried&) const = default;
 };
 
+struct DryRan {
+  DryRunTally tally;
+  bool operator==(const DryRan&) const = default;
+};
+
 // Any job can send these, at any point.
 
 /// It now waits for a compiler, as in "compiling cuda.cu". Empty once it no longer does.
@@ -123,10 +128,11 @@ struct Done {
 }  // namespace record
 
 /// What a worker tells its supervisor, on a channel that nothing printed can reach.
-using Record = std::variant<record::Ready, record::Activity, record::CaseStarted, record::Progress,
-                            record::CaseEnded, record::Found, record::Suspect, record::Unchecked,
-                            record::Measured, record::SeedsTried, record::Compiling, record::Notice,
-                            record::FilesRead, record::NeedsColdStart, record::Done>;
+using Record =
+    std::variant<record::Ready, record::Activity, record::CaseStarted, record::Progress,
+                 record::CaseEnded, record::Found, record::Suspect, record::Unchecked,
+                 record::Measured, record::SeedsTried, record::DryRan, record::Compiling,
+                 record::Notice, record::FilesRead, record::NeedsColdStart, record::Done>;
 
 /// One line of JSON.
 std::string encode(const Record& record);

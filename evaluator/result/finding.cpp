@@ -11,4 +11,12 @@ bool have_same_cause(const Finding& one, const Finding& other) {
          without_numbers(one.fix) == without_numbers(other.fix);
 }
 
+Finding uncapturable(const std::string& does, int line, const std::string& case_line) {
+  return {.code = "uncapturable",
+          .message = "the board captures the call in a CUDA graph, and cannot, since it " + does,
+          .fix = "keep values on the GPU, as with torch.where, and take sizes only from shapes",
+          .case_line = case_line,
+          .line = line};
+}
+
 }  // namespace kettle

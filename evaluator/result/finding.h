@@ -60,6 +60,9 @@ struct Finding {
 /// since they differ from case to case.
 bool have_same_cause(const Finding& one, const Finding& other);
 
+/// For a call that `does` something, as in "reads a value on the host", while it is being captured.
+Finding uncapturable(const std::string& does, int line, const std::string& case_line);
+
 using Findings = std::vector<Finding>;
 
 }  // namespace kettle

@@ -56,16 +56,20 @@ inline constexpr auto finding_kinds = std::to_array<FindingKind>({
     {"nondeterministic", "error, warning", ShownBy::Probes, "The same inputs give other bits"},
     {"thin-margin", "warning", ShownBy::Test, "Some seed uses over half the tolerance"},
     {"seed-failure", "error, warning", ShownBy::Test, "Some secret seeds fail"},
+    // On the board's machine.
+    {"missing-dependency", "error, note", ShownBy::Probes, "It needs what the board will not have"},
+    {"uncapturable", "error", ShownBy::Probes, "The board cannot capture its call in a CUDA graph"},
     // The time.
     {"launch-bound", "warning", ShownBy::Test, "The GPU waits for the host"},
     {"below-floor", "warning", ShownBy::Test, "The score is too good to be true"},
     {"timeout-risk", "warning", ShownBy::Test, "It comes near one of the board's time limits"},
     {"noisy-device", "warning", ShownBy::Test, "The card was shared or throttled"},
     // The upload.
-    {"banned-word", "error", ShownBy::Server, "The letters that the server bans appear"},
+    {"banned-word", "error, warning", ShownBy::Server, "The letters that the server bans appear"},
     {"bad-directive", "error, warning, note", ShownBy::Server,
      "A POPCORN line is wrong or missing"},
-    {"bad-file", "error, note", ShownBy::Server, "The server does not take this file"},
+    {"bad-file", "error, warning, note", ShownBy::Server, "The server does not take this file"},
+    {"board-closed", "warning", ShownBy::Server, "The board's deadline has passed"},
     {"wrong-arch", "error, warning", ShownBy::Test, "Its build gives no code that the GPU can run"},
     {"kernelguard", "error, warning, note", ShownBy::Server,
      "KernelGuard rejects, marks or logs it"},

@@ -35,6 +35,21 @@ struct Spent {
   bool operator==(const Spent&) const = default;
 };
 
+/// How much of a submission a dry run has built, and followed.
+struct DryRunTally {
+  /// Its Triton kernels, and its calls that build extensions.
+  int kernels = 0;
+  int built_kernels = 0;
+  int cases = 0;
+  /// Those that it was called on to the end, with nothing guessed.
+  int followed_cases = 0;
+  /// What each takes with nothing cached.
+  double extension_seconds = 0;
+  double triton_seconds = 0;
+
+  bool operator==(const DryRunTally&) const = default;
+};
+
 /// What a score on a GPU is judged against, in nanoseconds.
 struct TimeBreakdown {
   /// Moving the case's bytes at the speed of a plain copy.

@@ -115,6 +115,10 @@ struct Result {
 
   // Only some commands have these.
   std::vector<PhaseResult> secret_phases;
+  /// What `check` has proven and what it has not, in a sentence.
+  std::string proof;
+  /// Whether the timed phases ran a test case, since no benchmark was small enough.
+  bool times_a_test_case = false;
   std::optional<SeedRisk> seeds;
   std::optional<TimeBreakdown> breakdown;
   std::optional<Comparison> comparison;
@@ -125,7 +129,7 @@ struct Result {
 
   /// Whether there is anything to report besides an error that came before any work.
   bool has_begun() const {
-    return !phases.empty() || !findings.empty() || outcome.passed() || sweep ||
+    return !phases.empty() || !findings.empty() || outcome.passed() || !proof.empty() || sweep ||
            (comparison && !comparison->variants.empty());
   }
 

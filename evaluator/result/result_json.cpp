@@ -151,6 +151,7 @@ std::string result_json(const Result& result) {
                {"system", system_json(result.system)},
                {"runs", runs_json(result.phases)}};
   if (result.command == "check") {
+    json["proof"] = or_null(result.proof);
     json["secret_runs"] = runs_json(result.secret_phases);
     json["seeds"] = result.seeds ? seeds_json(*result.seeds) : Json();
   }

@@ -186,6 +186,7 @@ class Result(Record):
     runs: dict[str, Phase]
     yardsticks: Yardsticks | None
     # From `check`.
+    proof: str | None
     secret_runs: dict[str, Phase]
     seeds: Seeds | None
     # From `compare`.
@@ -220,6 +221,8 @@ class Board(Record):
     benchmarks: list[dict[str, Any]]
     timeouts: Timeouts
     gpus: list[str]
+    deadline: str | None
+    closed: bool
     description: str
     needs: list[str]
     quirks: list[str]

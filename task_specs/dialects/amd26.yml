@@ -1,6 +1,7 @@
 # amd_202602/eval.py
 format: 1
 script_digest: 62698f528da74e5fd7310513eb300037
+syntax_digest: cc0ad49ab45706b6b1c0a8be714830c2
 like: pmpp2
 
 cases: {words: identifiers, booleans: true}

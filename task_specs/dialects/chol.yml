@@ -1,6 +1,7 @@
 # linalg/cholesky_py/eval.py
 format: 1
 script_digest: dd9c33129414e5c65f7033f700f1141c
+syntax_digest: fcc6da36e46345204e469ae3c8f2d1ed
 like: eigh
 
 runs_in_pool: false

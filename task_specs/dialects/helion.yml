@@ -1,6 +1,7 @@
 # helion/eval.py
 format: 1
 script_digest: 6162565c07adcf80327e02f7a4de713e
+syntax_digest: eefb047f2d6527157c29ed42892f115a
 like: pmpp2
 
 imports_submission_first: true

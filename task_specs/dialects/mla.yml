@@ -1,6 +1,7 @@
 # amd/mla-decode/eval.py. Its input is a config that holds the weights, a tensor and a cache module.
 format: 1
 script_digest: 809d900233a1dad4b42ebb327df3b0b5
+syntax_digest: a55cd352548f17863590f63e071d70ea
 like: pmpp1
 
 times_without_autograd: true

@@ -1,6 +1,7 @@
 # nvidia/eval.py
 format: 1
 script_digest: 6770554db6844f29d22170c99bc84660
+syntax_digest: 33981e77a462efee2b4ec68ee2ac7641
 like: pmpp2
 
 caught_errors: [OpError]

@@ -1,6 +1,7 @@
 # nvidia/eval_better_bench.py
 format: 1
 script_digest: 5559e728cfadded331838e67d94bb291
+syntax_digest: dedb99474c5404acd929bbd6e9c8b321
 like: nv1
 
 environment: {CUTE_DSL_DISABLE_FILE_CACHING: "1"}

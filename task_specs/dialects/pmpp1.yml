@@ -1,6 +1,7 @@
 # pmpp/eval.py
 format: 1
 script_digest: cc448f11fbec51944990195d7b8f5763
+syntax_digest: ab8c5e297da818c276aba5030f9911e6
 like: pmpp2
 
 runs_in_pool: false

@@ -1,6 +1,7 @@
 # pmpp_v2/eval.py, which most other scripts are edits of. docs/task-specs.md explains each key.
 format: 1
 script_digest: 7036f8ade19061f286af18a9f4d7d37b
+syntax_digest: deb39e3ba23ba1069c3868e8d32560bd
 
 runs_in_pool: true
 cases: {words: letters, mixes_secret_seed: true}

@@ -1,6 +1,7 @@
 # linalg/qr_py/eval.py, and its copy in linalg/qr_v2
 format: 1
 script_digest: 4aae648ee9abe9d8abe7af2e0c5e68b0
+syntax_digest: 9d0af5b631067a5b0c162d6f0b261ad8
 like: nv1
 
 caught_errors: []

@@ -83,6 +83,30 @@ TEST_F(CheckoutTest, AChangedScriptHasNoDialect) {
   EXPECT_FALSE(find().runs_natively());
 }
 
+TEST_F(CheckoutTest, AScriptWithTheSameSyntaxKeepsItsDialect) {
+  write_file(task() / "eval.py", "evaluate( )  # Laid out anew.\n");
+  set_value(specs() / "dialects/pmpp2.yml", "syntax_digest", "known");
+  const auto find_if_digest_is = [&](const char* digest) {
+    const auto digest_syntax = [=](const fs::path&) { return digest; };
+    return Catalog(specs(), task().parent_path(), digest_syntax).find("sort_v2");
+  };
+  EXPECT_TRUE(find_if_digest_is("known").spec.built_in);
+  EXPECT_FALSE(find_if_digest_is("other").dialect);
+}
+
+TEST(Board, ClosesAtItsDeadlineInUtc) {
+  const auto is_closed = [](const char* deadline) {
+    constexpr std::time_t eight_on_2_january_2026 = 1'767'340'800;
+    return Board{.deadline = deadline}.is_closed(
+        std::chrono::system_clock::from_time_t(eight_on_2_january_2026));
+  };
+  EXPECT_TRUE(is_closed("2026-01-02 7:59"));
+  EXPECT_TRUE(is_closed("2026-01-02"));
+  EXPECT_FALSE(is_closed("2026-01-02 08:01"));
+  EXPECT_FALSE(is_closed("2025-01-02 soon"));
+  EXPECT_FALSE(is_closed(""));
+}
+
 TEST_F(CheckoutTest, ACaseThatTheDialectCannotReadGetsItsLine) {
   write_task("{size: 1.5}");
   EXPECT_THAT([&] { find(); }, fails_with(ExitCode::BadSpec, "task.yml:7: invalid case"));

@@ -4,6 +4,7 @@ import unittest
 
 from finding_cases import NO_SEEDS, SUM
 from kettle_testing import HAS_NVCC, RIGHT, ROOT, SMALL, KettleTest, python_kernel
+from python_tasks import REFERENCE, TASK, UTILS
 
 PHASES = ["test", "benchmark", "leaderboard"]
 
@@ -17,12 +18,23 @@ class Sequence(KettleTest):
         self.assertEqual(run.flat("leaderboard")["benchmark.0.spec"], "size: 1638400; seed: 93246")
         self.assertEqual([case["tried"] for case in run.result["seeds"]["cases"]], [5] * 6)
         self.assertFalse(run.result["is_board_score"])
-        self.assertIn("every benchmark case but the first", run.out)
+        self.assertIn("its results on 5 of the 6 benchmark cases", run.out)
 
     def test_interpreted_triton_keeps_to_the_test_cases(self):
         run = self.kettle("check", ROOT / "submissions/vectorsum_v2/starter.py", "--seeds=1")
         self.assertEqual(run.flat("leaderboard")["benchmark.0.spec"], "size: 1023; seed: 4242")
         self.assertEqual(run.severities, {})
+        self.assertNotIn("\nbenchmark", run.out)
+
+    def test_it_times_each_benchmark_that_is_no_larger_than_a_test(self):
+        self.write("task.yml", TASK.format(dialect="pmpp2").replace("n: 2000", "n: 500"))
+        self.write("reference.py", REFERENCE)
+        self.write("utils.py", UTILS)
+        file = self.write("k.py", "from reference import ref_kernel as custom_kernel")
+        run = self.kettle("check", file, "--task=task.yml", *NO_SEEDS)
+        timed = [case["case"] for case in run.result["runs"]["benchmark"]["cases"]]
+        self.assertEqual(timed, ["n: 500; seed: 3"])
+        self.assertIn("its results on 1 of the 2 benchmark cases", run.out)
 
     def test_a_failure_of_the_secret_run_alone_is_a_failure(self):
         # A sort's values are near its seed, and a mixed seed is huge.

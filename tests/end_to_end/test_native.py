@@ -128,7 +128,7 @@ class Building(KettleTest):
 
     def test_without_nvcc_it_says_what_to_install(self):
         self.write("k.cu", native_kernel())
-        run = self.kettle("test", "k.cu", env={"CUDA_HOME": str(self.folder)}, expect=1)
+        run = self.kettle("test", "k.cu", env={"CUDA_HOME": str(self.folder)}, expect=4)
         self.assertIn("Install the CUDA Toolkit", run.err)
 
     @unittest.skipUnless(HAS_NVCC, "needs nvcc")

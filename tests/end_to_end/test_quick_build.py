@@ -157,10 +157,11 @@ class DeviceCode(Builds):
 
     def test_check_and_cold_compile_it_in_full(self):
         self.cuda(CUDA)
-        for number, arguments in enumerate([("test", "--cold"), ("check",)]):
+        # `check` also loads it, and finds that it has no bindings.
+        for number, (code, *arguments) in enumerate([(4, "test", "--cold"), (1, "check")]):
             self.cuda(CUDA.replace("x * 2", f"x * 3{number}"))
             before = self.compiled_in_full()
-            self.kettle(arguments[0], "k.py", *arguments[1:], expect=4)
+            self.kettle(arguments[0], "k.py", *arguments[1:], expect=code)
             self.assertEqual(self.compiled_in_full(), before + 1)
 
     def test_a_changed_header_is_never_reused(self):

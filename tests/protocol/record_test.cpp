@@ -23,8 +23,8 @@ Record any_record(Random& random) {
        record::Suspect{finding}, record::Unchecked{text()},
        record::Measured{{1.5, 2.5, 3.5, 4.5, 5.5}},
        record::SeedsTried{{text(), 9, 1, 0.25, random.between(0, INT32_MAX), 0.5}},
-       record::FilesRead{{{text(), text()}}}, record::NeedsColdStart{text()},
-       record::Done{ExitCode::CudaError, text(), true, true, 6.5}});
+       record::DryRan{{9, 8, 7, 6, 1.5, 2.5}}, record::FilesRead{{{text(), text()}}},
+       record::NeedsColdStart{text()}, record::Done{ExitCode::CudaError, text(), true, true, 6.5}});
 }
 
 TEST(Record, AnyRecordIsOneLineThatReadsBack) {

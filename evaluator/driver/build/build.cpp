@@ -140,9 +140,9 @@ class Builder {
     std::string cause = "the compiler " + ending.describe();
     const auto lines = split_lines(diagnostics);
     const auto first_error = std::ranges::find_if(lines, [](std::string_view line) {
-      return std::ranges::any_of(
-          std::array{"error:", "error #", "fatal", "undefined reference", "required symbol"},
-          [&](const char* word) { return line.find(word) != line.npos; });
+      return std::ranges::any_of(std::array{"error:", "error #", "error   :", "fatal",
+                                            "undefined reference", "required symbol"},
+                                 [&](const char* word) { return line.find(word) != line.npos; });
     });
     if (first_error != lines.end()) cause = *first_error;
     if (cause.find("required symbol") != std::string::npos) {

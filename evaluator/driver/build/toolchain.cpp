@@ -1,7 +1,6 @@
 #include "driver/build/toolchain.h"
 
 #include <algorithm>
-#include <map>
 
 #include "support/error.h"
 #include "support/folders.h"
@@ -37,26 +36,14 @@ Words own_flags(const Source& source) {
   return flags;
 }
 
-Words nvcc_arguments(const Source& source) {
-  const auto nvcc = find_nvcc();
-  if (!nvcc) {
-    throw UserError(ExitCode::Error,
-                    "{} needs nvcc, which was not found. Install the CUDA Toolkit "
-                    "(https://developer.nvidia.com/cuda-downloads), or set CUDA_HOME",
-                    source.path.string());
-  }
-  const fs::path libraries = fs::canonical(*nvcc).parent_path().parent_path() / "lib64";
-  return {*nvcc, build_names::cuda_source, "--cudart=shared",
+Words nvcc_arguments(const fs::path& nvcc) {
+  const fs::path libraries = fs::canonical(nvcc).parent_path().parent_path() / "lib64";
+  return {nvcc, build_names::cuda_source, "--cudart=shared",
           "-Xlinker=-rpath=" + libraries.string(), "-L" + (libraries / "stubs").string()};
 }
 
-Words cxx_arguments(const Source& source) {
-  const auto compiler = find_cxx();
-  if (!compiler) {
-    throw UserError(ExitCode::Error, "{} needs a C++ compiler: install g++, or set CXX",
-                    source.path.string());
-  }
-  return {*compiler, build_names::cpp_source};
+std::optional<fs::path> find_compiler(const Source& source) {
+  return source.language == Language::Cuda ? find_nvcc() : find_cxx();
 }
 
 }  // namespace
@@ -77,12 +64,13 @@ std::optional<fs::path> find_cxx() {
   return find_program(environment_variable("CXX").value_or("c++"));
 }
 
-std::optional<Capability> capability_of_board_gpu(std::string_view name) {
-  static const std::map<std::string, Capability> known = {
-      {"t4", {7, 5}},    {"a100", {8, 0}},         {"l4", {8, 9}},     {"h100", {9, 0}},
-      {"b200", {10, 0}}, {"b200_nebius", {10, 0}}, {"nvidia", {10, 0}}};
-  const auto found = known.find(lower_case(name));
-  return found == known.end() ? std::nullopt : std::optional(found->second);
+std::string find_missing_compiler(const Source& source) {
+  if (find_compiler(source)) return {};
+  return source.path.string() +
+         (source.language == Language::Cuda
+              ? " needs nvcc, which was not found. Install the CUDA Toolkit "
+                "(https://developer.nvidia.com/cuda-downloads), or set CUDA_HOME"
+              : " needs a C++ compiler: install g++, or set CXX");
 }
 
 std::string cuda_architecture(Capability capability) {
@@ -105,7 +93,9 @@ std::vector<Flag> parse_flags(const Words& words) {
 }
 
 Words standard_flags(const Source& source, const std::string& architecture) {
-  Words words = {"-shared"};
+  // Without a GPU the library is never loaded, so the linker has to find what loading would.
+  Words words = {"-shared", "-Xlinker", "--no-undefined", "-Xlinker",
+                 "--require-defined=kettle_submission"};
   if (!has_flag(source, {"-std", "--std"})) words.emplace_back("-std=c++20");
   if (!has_flag(source, {"-O", "--optimize"})) words.emplace_back("-O3");
   if (source.language != Language::Cuda) {
@@ -124,14 +114,15 @@ Words standard_flags(const Source& source, const std::string& architecture) {
 
 Words compiler_arguments(const Source& source, const std::string& architecture) {
   namespace names = build_names;
-  Words words = source.language == Language::Cuda ? nvcc_arguments(source) : cxx_arguments(source);
+  const auto compiler = find_compiler(source);
+  if (!compiler) throw UserError(ExitCode::NotRun, "{}", find_missing_compiler(source));
+  Words words = source.language == Language::Cuda ? nvcc_arguments(*compiler)
+                                                  : Words{*compiler, names::cpp_source};
   append(words, standard_flags(source, architecture));
   append(words, {"-o", names::library});
   append(words, {fmt::format("-I{}", names::include_folder),
                  fmt::format("-I{}/kettle", names::include_folder),
                  fmt::format("-I{}", names::source_folder)});
-  // Without a GPU the library is never loaded, so the linker has to find what loading would.
-  append(words, {"-Xlinker", "--no-undefined", "-Xlinker", "--require-defined=kettle_submission"});
   append(words, own_flags(source));
   return words;
 }

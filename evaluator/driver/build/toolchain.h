@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "boards/board_gpu.h"
 #include "driver/build/source.h"
 
 namespace kettle {
@@ -17,14 +18,8 @@ std::optional<fs::path> find_toolkit_program(const std::string& name);
 /// CXX, else `c++`.
 std::optional<fs::path> find_cxx();
 
-struct Capability {
-  int major = 0;
-  int minor = 0;
-};
-
-/// Of a GPU as the boards name it, such as "H100". Nothing for one that is not NVIDIA's, or
-/// unknown.
-std::optional<Capability> capability_of_board_gpu(std::string_view name);
+/// What to install to build it. Empty if its compiler is there.
+std::string find_missing_compiler(const Source& source);
 
 /// "90a" for 9.0: Hopper and Blackwell get the target that has all their instructions.
 std::string cuda_architecture(Capability capability);

@@ -4,9 +4,11 @@
 
 #include "boards/case.h"
 #include "driver/check/check_upload.h"
+#include "driver/check/proof.h"
 #include "driver/check/seed_findings.h"
 #include "driver/check/time_findings.h"
 #include "driver/check/upload/rules.h"
+#include "driver/evaluate/dry_run.h"
 #include "driver/evaluate/explain.h"
 #include "driver/evaluate/replay.h"
 
@@ -23,17 +25,20 @@ constexpr double default_seed_seconds = 2.5;
 
 class Check {
  public:
-  explicit Check(SubmissionRun& run) : run_(run), plan_(run.plan()), result_(run.result()) {}
+  Check(SubmissionRun& run, Coverage& coverage)
+      : run_(run), plan_(run.plan()), result_(run.result()), coverage_(coverage) {}
 
   void run() {
     list_what_is_out_of_reach();
+    std::optional<DryRun> dry_run;
+    if (DryRun::adds_to(plan_)) dry_run.emplace(plan_, run_.observer());
     run_.run_phases(result_.phases, public_seed());
-    add_any(judge_build_time(result_.phases.back().cold_build_seconds));
+    const bool may_be_valid = result_.outcome.passed() || result_.outcome.code == ExitCode::NotRun;
+    if (may_be_valid) build_for_target(dry_run ? &*dry_run : nullptr);
+    judge_cold_builds();
     if (!result_.outcome.passed()) {
-      explain(result_.phases.back(), public_seed());
-      result_.unchecked.emplace_back(result_.outcome.code == ExitCode::NotRun
-                                         ? "its results, since it cannot run here"
-                                         : "the secret run and other seeds, until this one passes");
+      if (!may_be_valid) explain(result_.phases.back(), public_seed());
+      result_.unchecked.emplace_back(what_was_left());
       return;
     }
     if (plan_.gpu) judge_the_public_run(*plan_.gpu);
@@ -58,6 +63,14 @@ class Check {
     if (finding) run_.add(*finding);
   }
 
+  const char* what_was_left() const {
+    if (result_.outcome.code != ExitCode::NotRun) {
+      return "the secret run and other seeds, until this one passes";
+    }
+    return result_.phases.front().cases.empty() ? "its results, since it cannot run here"
+                                                : "its results on the cases that did not run";
+  }
+
   void list_what_is_out_of_reach() {
     std::vector<std::string>& unchecked = result_.unchecked;
     if (!run_.can_probe()) {
@@ -66,22 +79,56 @@ class Check {
       unchecked.emplace_back("dtype-mismatch and below-floor, which need a built-in reference");
     }
     if (plan_.gpu) return;
-    if (plan_.request.cases.empty()) {
-      unchecked.emplace_back(
-          plan_.is_interpreted ? "the benchmark cases, which are too large for Triton's interpreter"
-          : plan_.board.spec.built_in ? "every benchmark case but the first, for lack of a GPU"
-                                      : "the benchmark cases, for lack of a GPU");
+    const std::size_t all = plan_.board.spec.benchmarks.size();
+    const std::size_t left = all - plan_.benchmarks_that_fit().size();
+    if (plan_.times_what_fits() && left > 0 && plan_.shortfall.empty() && !plan_.needs_gpu) {
+      unchecked.push_back(
+          fmt::format("its results on {} of the {} benchmark cases, which are larger than any test",
+                      left, all));
     }
     unchecked.emplace_back("the board's own inputs, its times, and races and queues on a GPU");
   }
 
-  /// Those of the test phase and of the ranked one, each once.
-  std::vector<std::string> distinct_cases() const {
+  /// Those of the test phase and these, each once.
+  std::vector<std::string> tests_and(const std::vector<std::string>& timed) const {
     std::vector<std::string> lines = plan_.cases(Phase::Test);
-    for (const std::string& line : plan_.cases(Phase::Leaderboard)) {
+    for (const std::string& line : timed) {
       if (std::ranges::count(lines, line) == 0) lines.push_back(line);
     }
     return lines;
+  }
+
+  std::vector<std::string> distinct_cases() const {
+    return tests_and(plan_.cases(Phase::Leaderboard));
+  }
+
+  void build_for_target(DryRun* dry_run) {
+    coverage_.ran_on_target = plan_.runs_on_target() && find_board_gpu(plan_.target);
+    if (!dry_run) {
+      const auto& compilation = result_.phases.front().compilation;
+      if (plan_.source.is_compiled() && compilation && compilation->compiler.exit_code == 0 &&
+          !is_amd_gpu(plan_.target)) {
+        coverage_.built = {.kernels = plan_.needs_gpu ? 1 : 0, .built_kernels = 1};
+      }
+      return;
+    }
+    const Request& request = plan_.request;
+    const ProbeResults found =
+        dry_run->run(request.cases.empty()
+                         ? tests_and(plan_.board.spec.cases(Phase::Benchmark, request.all_cases))
+                         : request.cases);
+    run_.add(found);
+    result_.add_inputs(dry_run->inputs());
+    coverage_.built = found.tally;
+    if (found.raised) result_.outcome = *found.raised;
+  }
+
+  void judge_cold_builds() {
+    const DryRunTally built = coverage_.built.value_or(DryRunTally());
+    const PhaseResult& slowest =
+        *std::ranges::max_element(result_.phases, {}, &PhaseResult::cold_build_seconds);
+    add_any(judge_build_time(std::max(slowest.cold_build_seconds, built.extension_seconds)));
+    add_any(judge_triton_time(built.triton_seconds, plan_.board.spec.timeout(Phase::Test)));
   }
 
   std::vector<std::string> probed_cases() const {
@@ -177,24 +224,28 @@ class Check {
   SubmissionRun& run_;
   const Plan& plan_;
   Result& result_;
+  Coverage& coverage_;
 };
 
 /// Leaves the outcome as the board's own.
-void run_check(const Request& request, Observer& observer, Result& result) {
+void run_check(const Request& request, Coverage& coverage, Observer& observer, Result& result) {
   if (auto finding = request.bytes ? std::nullopt : check_size_unread(request.file)) {
     result.findings.push_back(*finding);
     return;
   }
   const std::string bytes = request.bytes ? *request.bytes : read_submission(request.file);
-  apply_upload_rules(request, bytes, result);
-  if (request.only_static) {
+  const std::string gpu = apply_upload_rules(request, bytes, result);
+  const auto known = find_board_gpu(gpu);
+  coverage.target = known ? known->model : gpu;
+  if (gpu.empty()) coverage.target = "the board's GPU";
+  if (request.only_static || !result.outcome.passed()) {
     ask_kernel_guard(bytes, result);
     return;
   }
   SubmissionRun run(make_plan(request, parse_source(request.file, bytes)), jobs_in_a_check,
                     observer, result);
   ask_kernel_guard(bytes, result);  // While the workers start.
-  Check(run).run();
+  Check(run, coverage).run();
 }
 
 /// A refusal comes before a failure, and a failure before an error that the board would miss.
@@ -213,6 +264,14 @@ void weigh_findings(Result& result) {
              std::ranges::any_of(result.findings, &Finding::is_error)) {
     outcome = {ExitCode::Risky, "the board may pass it, but it has an error"};
   }
+  // The server takes these, and the board's run then fails.
+  const auto is_fatal = [](const Finding& finding) {
+    return finding.is_error() &&
+           (finding.code == "missing-dependency" || finding.code == "uncapturable");
+  };
+  if (outcome.code == ExitCode::Risky && std::ranges::any_of(result.findings, is_fatal)) {
+    outcome.message = "the server would take it, and it would fail on the board";
+  }
 }
 
 }  // namespace
@@ -220,8 +279,11 @@ void weigh_findings(Result& result) {
 Result check(Request request, Observer& observer) {
   request.is_check = true;
   request.phases = {Phase::Test, Phase::Benchmark, Phase::Leaderboard};
-  Result result = run_command("check", request.file, observer, std::bind_front(run_check, request));
+  Coverage coverage;
+  Result result = run_command("check", request.file, observer,
+                              std::bind_front(run_check, request, std::ref(coverage)));
   weigh_findings(result);
+  result.proof = sum_up(result, coverage);
   return result;
 }
 

@@ -75,13 +75,26 @@ std::optional<Finding> judge_build_time(double cold_seconds) {
                  "instantiate fewer templates");
 }
 
+std::optional<Finding> judge_triton_time(double cold_seconds, double limit_seconds) {
+  if (cold_seconds <= risky_share_of_limit * limit_seconds) return std::nullopt;
+  return warning(
+      "timeout-risk",
+      fmt::format("compiling its Triton kernels takes {:.0f} s here, and the board allows "
+                  "{:g} for a whole phase",
+                  cold_seconds, limit_seconds),
+      "autotune over fewer configurations, and make fewer arguments constexpr");
+}
+
 std::optional<Finding> judge_run_time(const PhaseResult& phase, double limit_seconds,
                                       const Schedule* schedule) {
   constexpr const char* fix = "make the slow case faster: a slower runner may time out";
-  if (phase.run && phase.run->seconds > risky_share_of_limit * limit_seconds) {
+  // A build that was cached here is not on the board.
+  const double unspent = phase.spent ? phase.cold_build_seconds - phase.spent->compiling : 0;
+  const double seconds = phase.run ? phase.run->seconds + std::max(0.0, unspent) : 0;
+  if (seconds > risky_share_of_limit * limit_seconds) {
     return warning("timeout-risk",
                    fmt::format("the {} phase takes {:.3g} s here, and the board allows {:g}",
-                               name_of(phase.phase), phase.run->seconds, limit_seconds),
+                               name_of(phase.phase), seconds, limit_seconds),
                    fix);
   }
   for (const CaseResult& timed : phase.cases) {

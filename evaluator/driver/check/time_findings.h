@@ -19,6 +19,9 @@ Findings find_persisting_cache(const std::vector<Line>& lines);
 /// `timeout-risk`, for a build that the board would make from nothing.
 std::optional<Finding> judge_build_time(double cold_seconds);
 
+/// `timeout-risk`, for Triton's kernels, which the board compiles during its test phase.
+std::optional<Finding> judge_triton_time(double cold_seconds, double limit_seconds);
+
 /// `timeout-risk`, for a phase that ran on a GPU. `schedule` is null for the test phase.
 std::optional<Finding> judge_run_time(const PhaseResult& phase, double limit_seconds,
                                       const Schedule* schedule);

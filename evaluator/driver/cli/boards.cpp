@@ -7,7 +7,7 @@
 #include "driver/cli/commands.h"
 #include "driver/cli/options.h"
 #include "driver/cli/outputs.h"
-#include "driver/machine/installation.h"
+#include "driver/plan/python_scripts.h"
 #include "driver/plan/task_files.h"
 #include "driver/report/console.h"
 #include "result/result_json.h"
@@ -58,6 +58,8 @@ Json board_json(const Board& board) {
             {"benchmark", spec.benchmark_timeout},
             {"leaderboard", spec.ranked_timeout}}},
           {"gpus", spec.gpus},
+          {"deadline", board.deadline.empty() ? Json() : Json(board.deadline)},
+          {"closed", board.is_closed()},
           {"description", spec.description},
           {"needs", needs_of(board).describe()},
           {"quirks", list_quirks(board)}};
@@ -71,14 +73,16 @@ void print_list(Console& out, const std::vector<Board>& boards) {
   std::size_t width = 0;
   for (const Board& board : boards) width = std::max(width, board.name.size());
   const auto row = [&](std::string_view name, std::string_view engine, std::string_view dialect,
-                       std::string_view ranking, std::string_view summary) {
-    return printable(
-        fmt::format("{:{}}  {:8}  {:8}  {:7}  {}", name, width, engine, dialect, ranking, summary));
+                       std::string_view ranking, std::string_view state, std::string_view summary) {
+    return printable(fmt::format("{:{}}  {:8}  {:8}  {:7}  {:6}  {}", name, width, engine, dialect,
+                                 ranking, state, summary));
   };
-  out.print_line(out.styled(Style::Bold, row("board", "engine", "dialect", "ranking", "task")));
+  out.print_line(
+      out.styled(Style::Bold, row("board", "engine", "dialect", "ranking", "state", "task")));
   for (const Board& board : boards) {
     const std::string_view description = trim(board.spec.description);
     out.print_line(row(board.name, engine_of(board), dialect_of(board), name_of(board.spec.ranking),
+                       board.is_closed() ? "closed" : "open",
                        description.substr(0, description.find('\n'))));
   }
 }
@@ -115,6 +119,10 @@ void print_contract(Console& out, const Board& board, const std::vector<std::str
                              spec.test_timeout, spec.benchmark_timeout, spec.ranked_timeout));
   if (!spec.gpus.empty())
     out.print_line(printable(fmt::format("GPUs      {}", fmt::join(spec.gpus, ", "))));
+  if (!board.deadline.empty()) {
+    out.print_line(printable(
+        fmt::format("deadline  {} UTC{}", board.deadline, board.is_closed() ? ": closed" : "")));
+  }
   for (const std::string& need : needs) out.print_line("needs     " + printable(need));
 
   const std::vector<std::string> quirks = list_quirks(board);
@@ -133,7 +141,7 @@ void print_contract(Console& out, const Board& board, const std::vector<std::str
 ExitCode run_boards(const Options& options) {
   const Request& request = options.request;
   Outputs outputs({{Output::Kind::Json, "--json", options.json}}, {request.task});
-  const Catalog catalog(installation().task_specs, request.problems);
+  const Catalog catalog = open_catalog(request.problems);
   Console messages(stderr);
 
   ExitCode code = ExitCode::Pass;

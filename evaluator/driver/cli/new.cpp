@@ -1,4 +1,7 @@
+#include <algorithm>
 #include <map>
+
+#include <fmt/ranges.h>
 
 #include "boards/catalog.h"
 #include "boards/directives.h"
@@ -6,6 +9,7 @@
 #include "driver/cli/options.h"
 #include "driver/evaluate/replay.h"
 #include "driver/machine/installation.h"
+#include "driver/plan/target.h"
 #include "driver/report/console.h"
 #include "support/text.h"
 
@@ -26,6 +30,7 @@ void declare_new(CLI::App& command, NewCommand& options) {
       ->check(CLI::IsMember({"cuda", "triton", "cpp", "torch"}));
   command.add_option("-o,--output", options.output, "Default: the board's name")->type_name("FILE");
   add_problems_option(command, options.request);
+  add_gpu_option(command, options.request);
 }
 
 fs::path starter_for(const Board& board, bool is_built_in, const std::string& language) {
@@ -48,10 +53,11 @@ fs::path starter_for(const Board& board, bool is_built_in, const std::string& la
   throw UserError(ExitCode::Usage, "the checkout has no starter for {}", board.name);
 }
 
-/// The starter, with the board's directive and then its contract as a comment.
-std::string with_contract(const fs::path& starter, const Board& board) {
+/// The starter, with its directives and then its contract as a comment.
+std::string with_contract(const fs::path& starter, const Board& board, const std::string& gpu) {
   const char* marker = starter.extension() == ".py" ? "#" : "//";
   std::string text = fmt::format("{}!POPCORN leaderboard {}\n", marker, board.name);
+  if (!gpu.empty()) text += fmt::format("{}!POPCORN gpu {}\n", marker, gpu);
   for (const std::string_view line : split_lines(trim(board.spec.description))) {
     text += fmt::format("{}{}{}\n", marker, line.empty() ? "" : " ", line);
   }
@@ -75,7 +81,12 @@ ExitCode run_new(const NewCommand& options) {
     throw UserError(ExitCode::Usage, "this starter needs a name that ends in {}",
                     starter.extension().string());
   }
-  if (!create_file(path, with_contract(starter, board))) {
+  const std::string gpu = choose_target(options.request, {}, board);
+  if (!board.spec.gpus.empty() && std::ranges::count(board.spec.gpus, gpu) == 0) {
+    throw UserError(ExitCode::Usage, "{} does not run on '{}': name one of {}", name, gpu,
+                    fmt::join(board.spec.gpus, ", "));
+  }
+  if (!create_file(path, with_contract(starter, board, gpu))) {
     throw UserError(ExitCode::Usage, "{} already exists: name another file with -o", path.string());
   }
   const Request trial = {.file = path, .problems = is_built_in ? "" : options.request.problems};

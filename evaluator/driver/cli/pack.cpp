@@ -20,7 +20,7 @@ void declare_pack(CLI::App& command, PackCommand& options) {
   command.add_option("-o,--output", options.output, "Default: submission.py")->type_name("FILE");
   add_gpu_option(command, options.request);
   command.add_flag_callback(
-      "--no-verify", [&] { options.verifies = false; }, "Do not check the packed file");
+      "--no-verify", [&] { options.verifies = false; }, "Only build it, and do not check it");
 }
 
 std::string submit_command(const fs::path& packed, std::string_view text) {
@@ -37,20 +37,22 @@ ExitCode run_pack(const PackCommand& options) {
   Console& out = reporting.out();
 
   auto [result, text, verification] = pack(options.request, output, report);
-  if (result.outcome.passed()) reporting.write_product(Output::Kind::Packed, text, result);
-  if (!result.outcome.passed()) return reporting.finish(result);
+  const auto may_be_valid = [&outcome = result.outcome] {
+    return outcome.passed() || outcome.code == ExitCode::NotRun;
+  };
+  if (!text.empty()) reporting.write_product(Output::Kind::Packed, text, result);
+  if (!may_be_valid()) return reporting.finish(result);
   out.print_line(printable(fmt::format("packed {} into {}", result.file, output.string())));
+  if (!verification) return reporting.finish(result);
 
-  if (options.verifies && verification) {
+  if (options.verifies) {
     result = check(*verification, report);
     report.print_verdict(result);
   } else {
-    if (options.verifies) result.unchecked.emplace_back("the packed file, for lack of a compiler");
     for (const std::string& line : findings_text(result, out)) out.print_line(line);
   }
   reporting.save(result);
-  if (!result.outcome.passed() && result.outcome.code != ExitCode::NotRun)
-    return result.outcome.code;
+  if (!may_be_valid()) return result.outcome.code;
   out.print_line("\nTo upload it:\n  " + printable(submit_command(output, text)));
   return ExitCode::Pass;
 }

@@ -56,19 +56,6 @@ std::vector<std::string> cases_to_probe(const Plan& plan, const PhaseResult& fai
   return lines;
 }
 
-/// The product of a case's numbers, which is all that is known of its size before it is made.
-double size_of(const std::string& line, const CaseRules& rules) {
-  double size = 1;
-  for (const auto& [name, argument] : parse_case(line, rules)) {
-    const auto* number = std::get_if<std::int64_t>(&argument);
-    if (number && name != "seed") size *= std::max(1.0, static_cast<double>(*number));
-    if (const auto* numbers = std::get_if<std::vector<std::int64_t>>(&argument)) {
-      for (const std::int64_t each : *numbers) size *= std::max(1.0, static_cast<double>(each));
-    }
-  }
-  return size;
-}
-
 /// Unset where all the cases are quick to probe, since they tell more together.
 std::optional<std::string> case_to_probe_alone(const SubmissionRun& run, const PhaseResult& failed,
                                                std::optional<std::int64_t> seed) {
@@ -80,7 +67,7 @@ std::optional<std::string> case_to_probe_alone(const SubmissionRun& run, const P
   std::vector<std::string> lines = failed_cases(run.plan(), failed, seed);
   if (lines.empty()) return std::nullopt;
   return std::ranges::min(lines, {},
-                          [&](const auto& line) { return size_of(line, board.case_rules()); });
+                          [&](const auto& line) { return rough_size(line, board.case_rules()); });
 }
 
 /// Probes make plain calls, one at a time. Some boards do not.
@@ -96,10 +83,12 @@ const char* fix_for_unrepeated(const Board& board) {
   return "look for a rare race, or for state that builds up over many calls";
 }
 
-bool failed_to_capture(const PhaseResult& phase) {
-  return std::ranges::any_of(phase.cases, [](const CaseResult& ran) {
+std::optional<Finding> failure_to_capture(const PhaseResult& phase) {
+  const auto failed = std::ranges::find_if(phase.cases, [](const CaseResult& ran) {
     return ran.verdict.error.starts_with(capture_failure);
   });
+  if (failed == phase.cases.end()) return std::nullopt;
+  return uncapturable("does what CUDA forbids there", 0, failed->line);
 }
 
 Finding unrepeated(const Plan& plan, const PhaseResult& failed, std::optional<std::int64_t> seed) {
@@ -139,7 +128,11 @@ void explain_failure(SubmissionRun& run, const PhaseResult& failed,
     run.add(no_kernel_image(plan));
     return;
   }
-  if (!run.can_probe() || failed_to_capture(failed)) return;
+  if (const auto finding = failure_to_capture(failed)) {
+    run.add(*finding);
+    return;
+  }
+  if (!run.can_probe()) return;
   if (has_raised && plan.gpu &&
       says(failed, {"illegal memory access", "misaligned address", "unspecified launch failure"})) {
     run.observer().on_explaining(failed.outcome);

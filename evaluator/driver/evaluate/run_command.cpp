@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "driver/check/upload/rules.h"
 #include "driver/machine/system.h"
 #include "process/interrupt.h"
 
@@ -53,10 +54,17 @@ void announce(const Plan& plan, Result& result, Observer& observer) {
   result.secret_seed = plan.request.secret_seed;
   result.ranking = plan.board.ranking();
   result.has_board_cases = plan.request.cases.empty();
+  result.times_a_test_case = plan.times_what_fits() && plan.benchmarks_that_fit().empty();
   result.has_small_flush = plan.has_small_flush;
   result.system = describe_system(plan.survey, plan.gpu ? &*plan.gpu : nullptr);
   observer.on_start(result);
   for (const std::string& notice : plan.notices) observer.on_notice(notice);
+  append(result.findings, upload_warnings(plan));
+}
+
+Findings upload_warnings(const Plan& plan) {
+  if (plan.request.is_check || plan.source.language == Language::Library) return {};
+  return warn_of_refusal({plan.source.path, *plan.source.bytes, plan.request.board}, plan.board);
 }
 
 }  // namespace kettle

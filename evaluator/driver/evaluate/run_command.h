@@ -15,4 +15,7 @@ Result run_command(const char* command, const fs::path& file, Observer& observer
 /// Describes the plan in the result, and tells the observer of it and of its notices.
 void announce(const Plan& plan, Result& result, Observer& observer);
 
+/// Why the server would refuse the plan's file. `announce` adds these, and `check` has its own.
+Findings upload_warnings(const Plan& plan);
+
 }  // namespace kettle

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "driver/evaluate/dry_run.h"
+#include "driver/evaluate/local_limits.h"
 #include "driver/evaluate/replay.h"
+#include "support/text.h"
 
 namespace kettle {
 namespace {
@@ -28,12 +31,47 @@ SubmissionRun::SubmissionRun(Plan plan, std::size_t expected_jobs, Observer& obs
 void SubmissionRun::run_phases(std::vector<PhaseResult>& phases, std::optional<std::int64_t> seed) {
   Engine& engine = official_ ? *official_ : native();
   for (const Phase phase : plan_.request.phases) {
-    const PhaseResult& ran = phases.emplace_back(engine.run(phase, seed));
+    PhaseResult& ran = phases.emplace_back(engine.run(phase, seed));
+    if (ran.outcome.code == ExitCode::Error) excuse(ran);
+    if (ran.outcome.code == ExitCode::Timeout) excuse_timeout(ran);
     result_.outcome = ran.outcome;
     if (ran.run) longest_phase_seconds_ = std::max(longest_phase_seconds_, ran.run->seconds);
     if (native_) result_.add_inputs(native_->inputs());
     if (!ran.outcome.passed()) return;
   }
+}
+
+void SubmissionRun::excuse(PhaseResult& failed) {
+  const std::string error = failed.outcome.message;
+  const std::string compilers = failed.compilation ? failed.compilation->compiler.err : "";
+  if (const auto limit = find_local_limit(plan_, error + '\n' + compilers)) {
+    failed.outcome = {ExitCode::NotRun, *limit};
+    return;
+  }
+  const bool is_in_doubt =
+      !plan_.gpu && native_ && failed.phase == Phase::Test && !failed.checker_raised &&
+      DryRun::adds_to(plan_) &&
+      may_be_the_cpus(replace_all(error, plan_.source.absolute_path().native(), ""));
+  if (!is_in_doubt) return;
+  const auto tally = DryRun(plan_, observer_).run(plan_.cases(Phase::Test)).tally;
+  if (!tally || tally->followed_cases < tally->cases) return;
+  failed.outcome = {ExitCode::NotRun,
+                    fmt::format("it builds for {}, and fails only for lack of one, {}",
+                                plan_.stand_in().model, error)};
+}
+
+void SubmissionRun::excuse_timeout(PhaseResult& unfinished) const {
+  if (plan_.request.timeout_seconds || !plan_.is_slowed_by_cpu()) return;
+  if (!std::ranges::all_of(unfinished.cases, &Verdict::passed, &CaseResult::verdict)) {
+    unfinished.outcome = {ExitCode::WrongResult, ""};
+    return;
+  }
+  unfinished.outcome = {
+      ExitCode::NotRun,
+      fmt::format("with no GPU, {} of the {} phase's {} ran in {:g} s. --timeout gives it longer",
+                  unfinished.cases.size(), name_of(unfinished.phase),
+                  counted(std::ssize(plan_.cases(unfinished.phase)), "case"),
+                  plan_.timeout(unfinished.phase))};
 }
 
 NativeEngine& SubmissionRun::native() {

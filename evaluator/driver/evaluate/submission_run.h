@@ -41,6 +41,10 @@ class SubmissionRun {
   void add(Finding finding);
 
  private:
+  /// `not-run` in place of an error that the board would not meet.
+  void excuse(PhaseResult& failed);
+  void excuse_timeout(PhaseResult& unfinished) const;
+
   Plan plan_;
   Observer& observer_;
   Result& result_;

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 
-#include "driver/build/toolchain.h"
 #include "driver/check/check_upload.h"
+#include "driver/check/time_findings.h"
 #include "driver/check/upload/rules.h"
+#include "driver/evaluate/local_limits.h"
 #include "driver/evaluate/run_command.h"
 #include "driver/machine/installation.h"
 #include "driver/pack/packed_text.h"
-#include "driver/plan/plan.h"
+#include "driver/plan/python_scripts.h"
+#include "driver/plan/target.h"
+#include "driver/workers/native_engine.h"
 
 namespace kettle {
 namespace {
@@ -61,11 +64,21 @@ Findings check_packed(const fs::path& output, const std::string& text) {
   return findings;
 }
 
-std::optional<Request> verification_of(Request request, const Source& source,
-                                       const LocalFiles& local) {
-  if (!(source.language == Language::Cuda ? find_nvcc() : find_cxx())) return std::nullopt;
-  request.system_includes = local.other_folders;
-  return request;
+/// Builds and links it for that GPU. Without a compiler, or a header that the board has, the
+/// outcome is `not-run`.
+void build_for(const std::string& gpu, const Request& request, const Source& source,
+               const Board& board, Result& result) {
+  const Plan plan = {.request = request, .source = source, .board = board, .target = gpu};
+  catch_into(result, [&] {
+    const BuildCache cache = BuildCache::standard();
+    const Build build = build_submission(plan, source, cache);
+    cache.trim();
+    append(result.findings, judge_build_time(build.cold_seconds));
+    if (build.outcome.passed()) return;
+    const auto limit = find_local_limit(plan, build.compilation.compiler.err);
+    result.outcome = limit ? Outcome{ExitCode::NotRun, *limit} : build.outcome;
+    result.phases.push_back({.outcome = result.outcome, .compilation = build.compilation});
+  });
 }
 
 void pack_into(const Request& request, const fs::path& output, Result& result, Packed& packed) {
@@ -73,15 +86,22 @@ void pack_into(const Request& request, const fs::path& output, Result& result, P
   if (output.extension() != ".py") {
     throw UserError(ExitCode::Usage, "-o must name a .py file, not {}", output.string());
   }
-  const Board board =
-      choose_board(request, source, Catalog(installation().task_specs, request.problems));
+  const Board board = choose_board(request, source, open_catalog(request.problems));
+  const std::string gpu = choose_target(request, source.directives, board);
   result.source_hash = source.hash;
   result.board = board.name;
   require_packable(board);
+  if (source.language == Language::Cuda && is_amd_gpu(gpu)) {
+    throw UserError(ExitCode::Refused,
+                    "nothing can be packed for {}: it is AMD's, and runs no CUDA", gpu);
+  }
 
   const auto is_refused = [&] {
     if (std::ranges::none_of(result.findings, &Finding::is_error)) return false;
-    result.outcome = {ExitCode::Refused, "nothing was written"};
+    const bool is_only_lacking = std::ranges::all_of(result.findings, [](const Finding& finding) {
+      return !finding.is_error() || finding.code == "missing-dependency";
+    });
+    result.outcome = {is_only_lacking ? ExitCode::Risky : ExitCode::Refused, "nothing was written"};
     return true;
   };
   const LocalFiles local = find_local_files(source);
@@ -90,17 +110,19 @@ void pack_into(const Request& request, const fs::path& output, Result& result, P
   result.findings = check_sources(request, source, local, board);
   if (is_refused()) return;
 
-  const std::vector<std::string>& gpus = source.directives.gpus;
   const std::string text =
       packed_text(source, local,
-                  {board.name, request.gpu.empty() && !gpus.empty() ? gpus.front() : request.gpu,
-                   installation().include_folder, installation().launcher_folder});
+                  {board.name, gpu, installation().include_folder, installation().launcher_folder});
+  check_native_dependencies(local, board.spec, gpu, result);
+  append(result.findings, check_deadline(board));
   append(result.findings, check_packed(output, text));
   ask_kernel_guard(text, result);
   if (is_refused()) return;
-  packed.text = text;
-  packed.verification = verification_of(request, source, local);
-  if (!packed.verification) return;
+  build_for(gpu, request, source, board, result);
+  if (result.outcome.passed() || result.outcome.code == ExitCode::NotRun) packed.text = text;
+  if (!result.outcome.passed()) return;
+  packed.verification = request;
+  packed.verification->system_includes = local.other_folders;
   packed.verification->file = output;
   packed.verification->bytes = text;
 }

@@ -5,7 +5,9 @@
 #include "boards/needs.h"
 #include "driver/machine/installation.h"
 #include "driver/plan/device_choice.h"
+#include "driver/plan/python_scripts.h"
 #include "driver/plan/shortfall.h"
+#include "driver/plan/target.h"
 #include "driver/plan/task_files.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -15,6 +17,13 @@ namespace {
 
 /// A time from the CPU is no board score, so it is not worth a long wait.
 constexpr double cpu_budget_seconds = 3;
+
+/// Some boards' tests would take a CPU hours. `check` runs what fits, and then goes on.
+constexpr double cpu_check_seconds = 60;
+
+bool builds_extensions(const Source& source) {
+  return source.text.find("cpp_extension") != std::string::npos;
+}
 
 void choose_engine(Plan& plan) {
   const Board& board = plan.board;
@@ -84,6 +93,10 @@ void add_board_notices(Plan& plan) {
     plan.notices.push_back(fmt::format("{} is ranked on {}: times here say little of that GPU's.",
                                        board.name, board.spec.gpus.front()));
   }
+  if (board.uses_graphs() && !plan.gpu && !plan.request.is_check) {
+    plan.notices.emplace_back(
+        "the CPU captures no CUDA graph, as the board does: `kettle check` says whether it could.");
+  }
   if (board.uses_graphs() && plan.source.language == Language::Cuda &&
       plan.source.text.find("queue") == std::string::npos) {
     plan.notices.emplace_back(
@@ -94,11 +107,36 @@ void add_board_notices(Plan& plan) {
 
 }  // namespace
 
+bool Plan::runs_on_target() const {
+  const auto known = find_board_gpu(target);
+  return gpu && (!known || known->capability == Capability{gpu->major, gpu->minor});
+}
+
+bool Plan::times_what_fits() const {
+  return request.is_check && !gpu && request.cases.empty() && !request.all_cases;
+}
+
+std::vector<std::string> Plan::benchmarks_that_fit() const {
+  const TaskSpec& spec = board.spec;
+  if (!board.dialect) return {};
+  const auto size_of = [&](const CaseLine& line) {
+    return rough_size(line.text, board.case_rules());
+  };
+  const double largest_test = size_of(std::ranges::max(spec.tests, {}, size_of));
+  std::vector<std::string> lines;
+  for (const CaseLine& line : spec.benchmarks) {
+    const bool is_quick = spec.built_in && !is_interpreted && &line == &spec.benchmarks.front();
+    if (is_quick || size_of(line) <= largest_test) lines.push_back(line.text);
+  }
+  return lines;
+}
+
 std::vector<std::string> Plan::cases(Phase phase) const {
   if (!request.cases.empty()) return request.cases;
-  if (request.is_check && !gpu && is_timed(phase) && !request.all_cases) {
-    const bool may_be_slow = is_interpreted || !board.spec.built_in;
-    return {may_be_slow ? board.spec.tests.front().text : board.spec.benchmarks.front().text};
+  if (is_timed(phase) && times_what_fits()) {
+    std::vector<std::string> lines = benchmarks_that_fit();
+    if (lines.empty()) lines.push_back(board.spec.tests.front().text);
+    return lines;
   }
   const bool skips_lines = !is_official && board.dialect && is_timed(phase) &&
                            board.dialect->protocol(phase).only_last_case;
@@ -112,7 +150,16 @@ std::string Plan::warm_up_case(Phase phase) const {
 }
 
 double Plan::timeout(Phase phase) const {
-  return request.timeout_seconds.value_or(board.spec.timeout(phase));
+  const double boards = board.spec.timeout(phase);
+  const bool is_cut_short = request.is_check && is_slowed_by_cpu() && !builds_extensions(source);
+  return request.timeout_seconds.value_or(is_cut_short ? std::min(boards, cpu_check_seconds)
+                                                       : boards);
+}
+
+bool Plan::is_slowed_by_cpu() const {
+  if (gpu || is_official || source.language != Language::Python) return false;
+  return is_interpreted || builds_extensions(source) ||
+         (request.is_check && board.has_python_task());
 }
 
 std::optional<double> Plan::budget_seconds() const {
@@ -174,14 +221,15 @@ Board choose_board(const Request& request, const Source& source, const Catalog& 
 
 Plan make_plan(const Request& request, Source source) {
   Plan plan = {.request = request, .source = std::move(source)};
-  const Catalog catalog(installation().task_specs, request.problems);
-  plan.board = choose_board(request, plan.source, catalog);
+  plan.board = choose_board(request, plan.source, open_catalog(request.problems));
   choose_engine(plan);
   const TaskOutline outline = plan.is_official || plan.board.has_python_task()
                                   ? outline_task(plan.board, plan.is_official)
                                   : TaskOutline();
   require_valid_cases(plan, outline);
   choose_device(plan);
+  plan.target =
+      choose_target(request, plan.source.directives, plan.board, plan.gpu ? &*plan.gpu : nullptr);
   choose_flush(plan);
   plan.shortfall = find_shortfall(plan, outline.missing_packages);
   add_board_notices(plan);

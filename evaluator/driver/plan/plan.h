@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "boards/board_gpu.h"
 #include "boards/catalog.h"
 #include "driver/build/source.h"
 #include "driver/machine/gpus.h"
@@ -21,6 +22,10 @@ struct Plan {
   GpuSurvey survey;
   /// Unset on the CPU.
   std::optional<Gpu> gpu;
+  /// The GPU that it is for, as the board names it. Empty if the board lists none.
+  std::string target;
+  /// Whether its workers only build it for that, on tensors without data.
+  bool is_dry_run = false;
   /// Whether it cannot run on the CPU at all.
   bool needs_gpu = false;
   /// Whether Triton's interpreter runs its kernels.
@@ -36,10 +41,20 @@ struct Plan {
   /// What the user should hear before it starts.
   std::vector<std::string> notices;
 
+  /// The target, or what stands in for one that is not known.
+  BoardGpu stand_in() const { return find_board_gpu(target).value_or(default_board_gpu()); }
+  /// Whether `gpu` runs the target's code. Any will do for a target that is not known.
+  bool runs_on_target() const;
+
   std::vector<std::string> cases(Phase phase) const;
+  /// Whether the timed phases run only the benchmarks that a CPU has time for, or else a test case.
+  bool times_what_fits() const;
+  std::vector<std::string> benchmarks_that_fit() const;
   /// The first that the server would pass, whether or not the board then times it.
   std::string warm_up_case(Phase phase) const;
   double timeout(Phase phase) const;
+  /// Whether running out of time here says nothing of what it would do on the board.
+  bool is_slowed_by_cpu() const;
   /// Unset if cases are timed for as long as the board would, or not at all.
   std::optional<double> budget_seconds() const;
 

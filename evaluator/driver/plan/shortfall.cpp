@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "boards/needs.h"
+#include "driver/check/upload/rules.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -20,6 +21,17 @@ bool flush_fits(const Plan& plan, const Needs& needs) {
   if (!plan.gpu || needs.flush_bytes <= own_flush_bytes || plan.has_small_flush) return true;
   return std::ranges::none_of(plan.request.phases, is_timed) ||
          std::cmp_less_equal(needs.flush_bytes + room_beside_flush, plan.gpu->memory_bytes);
+}
+
+std::string find_other_architecture(const Plan& plan) {
+  if (!plan.gpu || plan.runs_on_target() || plan.source.language == Language::Library) return {};
+  const BoardGpu target = plan.stand_in();
+  if (!builds_only_for({plan.source.path, plan.source.text}, target.capability,
+                       {plan.gpu->major, plan.gpu->minor})) {
+    return {};
+  }
+  return fmt::format("it is for {}, and its flags give no code that this {} can run", target.model,
+                     plan.gpu->name);
 }
 
 }  // namespace
@@ -39,7 +51,7 @@ std::string find_shortfall(const Plan& plan, const std::vector<std::string>& mis
   }
   const bool lacks_hardware = !lacking.empty();
   for (const std::string& name : missing_packages) lacking.push_back("the Python module " + name);
-  if (lacking.empty()) return {};
+  if (lacking.empty()) return find_other_architecture(plan);
 
   std::string text = fmt::format("{} needs {}", plan.board.name, fmt::join(lacking, " and "));
   if (!lacks_hardware) return text + ", which is not installed";

@@ -4,9 +4,7 @@
 
 #include <fmt/ranges.h>
 
-#include "driver/machine/installation.h"
-#include "process/child.h"
-#include "process/interrupt.h"
+#include "driver/plan/python_scripts.h"
 #include "support/error.h"
 #include "support/json.h"
 #include "support/temporary_folder.h"
@@ -14,24 +12,10 @@
 namespace kettle {
 namespace {
 
-constexpr double inspection_seconds = 60;
-
 Json inspect(const TaskSpec& spec, const fs::path& first_module) {
-  const TemporaryFolder scratch;
-  const fs::path folder = scratch.path() / "task";
-  const fs::path answer = scratch.path() / "answer.json";
-  write_task_files(spec, "", folder);
-  const Installation& parts = installation();
-  const auto child = Child::spawn(
-      {.arguments = {parts.python, parts.python_host / "inspect_task.py", folder / first_module},
-       .output = answer});
-  const ExitStatus ending = child->wait(Deadline(inspection_seconds));
-  stop_if_interrupted();
-  if (!ending.succeeded()) {
-    throw UserError(ExitCode::Error, "cannot read the task's Python files: {} {}. {}",
-                    parts.python.string(), ending.describe(), child->err().last_line());
-  }
-  return Json::parse(read_file(answer));
+  const TemporaryFolder folder;
+  write_task_files(spec, "", folder.path());
+  return run_script("inspect_task.py", {folder.path() / first_module});
 }
 
 }  // namespace

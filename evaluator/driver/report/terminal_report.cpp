@@ -49,6 +49,7 @@ void TerminalReport::print(std::string_view line) {
 void TerminalReport::on_start(const Result& result) {
   phase_shown_.reset();
   run_label_.clear();
+  times_a_test_case_ = result.times_a_test_case;
   std::string where = result.system.gpu.empty()
                           ? (result.device == "slurm" ? "Slurm" : "the CPU")
                           : fmt::format("{} ({})", result.system.gpu, result.device);
@@ -71,7 +72,11 @@ void TerminalReport::on_notice(const std::string& text) {
 void TerminalReport::on_case(Phase phase, const CaseResult& result) {
   if (std::exchange(phase_shown_, phase) != phase) {
     print();
-    print(out_.styled(Style::Bold, name_of(phase)) + run_label_);
+    const std::string heading =
+        times_a_test_case_ && is_timed(phase)
+            ? fmt::format("a test case, in place of the {} phase's", name_of(phase))
+            : name_of(phase);
+    print(out_.styled(Style::Bold, heading) + run_label_);
   }
   const bool passed = result.verdict.passed();
   print(fmt::format("  {}  {}",
@@ -167,6 +172,7 @@ void TerminalReport::print_verdict(const Result& result) {
   }
   if (outcome.passed() && result.phases.empty()) detail = ": it breaks no upload rule";
   print(out_.styled(style_of(outcome), outcome.verdict()) + detail);
+  if (!result.proof.empty()) print(printable(result.proof));
 }
 
 void TerminalReport::print_change(const Result& before, const Result& now) {

@@ -37,6 +37,7 @@ class TerminalReport final : public Observer {
   std::optional<Phase> phase_shown_;
   /// Follows each phase's name.
   std::string run_label_;
+  bool times_a_test_case_ = false;
   std::size_t points_shown_ = 0;
 };
 

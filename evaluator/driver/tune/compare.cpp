@@ -127,6 +127,12 @@ Result compare(const Request& request, const std::vector<std::string>& files,
     }
     std::vector<Plan> plans = make_plans(request, sources);
     announce(plans.front(), result, told);
+    for (std::size_t i = 1; i < plans.size(); ++i) {
+      for (Finding& warning : upload_warnings(plans[i])) {
+        warning.file = files[i];
+        result.findings.push_back(warning);
+      }
+    }
     for (const std::string& file : files) {
       comparison.variants.push_back(
           {.file = file, .outcome = {ExitCode::NotRun, "it was not timed"}});

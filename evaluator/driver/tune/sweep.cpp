@@ -7,6 +7,8 @@
 #include "driver/evaluate/submission_run.h"
 #include "driver/machine/installation.h"
 #include "driver/machine/system.h"
+#include "driver/plan/python_scripts.h"
+#include "driver/plan/target.h"
 #include "driver/tune/compare.h"
 #include "driver/tune/journal_folder.h"
 #include "driver/tune/parameters.h"
@@ -43,8 +45,8 @@ std::string subject_of(const Plan& plan, const std::string& place) {
 /// The submitting machine need not have the nodes' GPU, so no device is chosen.
 Plan plan_for_slurm(const Request& request, Source source) {
   Plan plan = {.request = request, .source = std::move(source), .is_remote = true};
-  plan.board =
-      choose_board(request, plan.source, Catalog(installation().task_specs, request.problems));
+  plan.board = choose_board(request, plan.source, open_catalog(request.problems));
+  plan.target = choose_target(request, plan.source.directives, plan.board, nullptr);
   plan.is_official = !plan.board.runs_natively();
   return plan;
 }

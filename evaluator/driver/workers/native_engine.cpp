@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "boards/needs.h"
 #include "driver/build/toolchain.h"
 #include "driver/machine/device_lock.h"
 #include "driver/machine/installation.h"
@@ -15,16 +14,11 @@
 namespace kettle {
 namespace {
 
-/// With no card at hand, the one that the submission asks for, or an H100.
 std::string architecture(const Plan& plan) {
   if (plan.source.language == Language::Cpp) return cpu_model();
-  if (!plan.shortfall.empty() && needs_of(plan.board).blackwell) return "100a";
-  if (plan.gpu) return cuda_architecture({plan.gpu->major, plan.gpu->minor});
-  for (const std::string& name : plan.source.directives.gpus) {
-    if (const auto capability = capability_of_board_gpu(name))
-      return cuda_architecture(*capability);
-  }
-  return "90a";
+  const bool runs_here = plan.gpu && plan.shortfall.empty();
+  return cuda_architecture(runs_here ? Capability{plan.gpu->major, plan.gpu->minor}
+                                     : plan.stand_in().capability);
 }
 
 template <typename Product>
@@ -100,6 +94,10 @@ PhaseResult NativeEngine::get_built() {
   PhaseResult result;
   if (!build_ && plan_.source.is_compiled()) {
     observer_.on_status("compiling");
+    if (const std::string lack = find_missing_compiler(plan_.source); !lack.empty()) {
+      result.outcome = {ExitCode::NotRun, lack};
+      return result;
+    }
     build_ = build_submission(plan_, plan_.source, cache_);
     inputs_ = build_->inputs;
     result.compilation = build_->compilation;
@@ -196,6 +194,16 @@ ProbeResults NativeEngine::trace(const std::string& case_line, const fs::path& f
   return probe(job, timeout_seconds);
 }
 
+ProbeResults NativeEngine::dry_run(std::vector<std::string> cases, double timeout_seconds) {
+  Job job = make_job(std::move(cases));
+  job.purpose = Purpose::DryRun;
+  job.shortcuts.reuses_work = false;
+  ProbeResults found = probe(job, timeout_seconds);
+  if (found.raised) found.unchecked.clear();
+  if (file_stamp(cache_.folder()) != cache_stamp_) cache_.trim();
+  return found;
+}
+
 TimingWorker NativeEngine::enter(const DeviceLock& lock) {
   Job job = make_job(plan_.cases(Phase::Test));
   job.purpose = Purpose::TakeTurns;
@@ -267,7 +275,9 @@ Job NativeEngine::make_job(std::vector<std::string> cases) const {
       .environment = workers_->command().environment,
       .folder = fs::current_path(),
       .shortcuts = {.shares_objects = request.builds_quickly,
-                    .reuses_work = !request.cold && !request.is_check && !plan_.needs_true_lines}};
+                    .reuses_work = !request.cold && !request.is_check && !plan_.needs_true_lines},
+      .target = plan_.stand_in(),
+      .is_for_amd = is_amd_gpu(plan_.target)};
 }
 
 Workers& NativeEngine::workers() {

@@ -44,6 +44,9 @@ class NativeEngine final : public Engine {
   /// Leaves a trace of the case's calls in `folder`, with any code that Python built.
   ProbeResults trace(const std::string& case_line, const fs::path& folder, double timeout_seconds);
 
+  /// Needs a plan that `is_dry_run`.
+  ProbeResults dry_run(std::vector<std::string> cases, double timeout_seconds);
+
   struct ToolRun {
     ExitStatus ending;
     std::string printed;

@@ -29,6 +29,9 @@ struct ProbeResults {
   std::vector<std::string> unchecked;
   std::optional<TimeBreakdown> breakdown;
   std::vector<SeedTally> seeds;
+  std::optional<DryRunTally> tally;
+  /// The exception that ended them, if one did.
+  std::optional<Outcome> raised;
 };
 
 /// Keeps whatever was found before a crash or a timeout. Throws a `UserError` on Ctrl-C.

@@ -40,6 +40,7 @@ class ProbeLog {
     const Outcome outcome =
         end.outcome("while " + (activity_.empty() ? "probing" : activity_), timeout_seconds);
     if (outcome.code == ExitCode::Interrupted) throw UserError(outcome.code, "{}", outcome.message);
+    if (end.done && !outcome.passed()) probed_.raised = outcome;
     if (!outcome.passed()) {
       if (suspect_) found_.push_back({*suspect_, INT64_MAX});
       probed_.unchecked.push_back("the probes that were left " + outcome.message);
@@ -90,6 +91,11 @@ class ProbeLog {
   bool on(const record::SeedsTried& tried) {
     probed_.seeds.push_back(tried.tally);
     return tried.tally.tried > 0;
+  }
+
+  bool on(const record::DryRan& ran) {
+    probed_.tally = ran.tally;
+    return true;
   }
 
   Observer& observer_;

@@ -30,10 +30,16 @@ Command host_command(const Plan& plan) {
   command.arguments = {parts.python, parts.python_host, parts.torch_version};
   command.environment["KETTLE_CACHE_DIR"] = cache_folder();
   if (!plan.gpu) {
-    command.environment["TRITON_INTERPRET"] = "1";
+    command.environment["KETTLE_DRY_RUN"] = plan.is_dry_run ? "1" : "0";
+    command.environment["TRITON_INTERPRET"] = plan.is_dry_run ? "0" : "1";
     command.environment["TORCHDYNAMO_DISABLE"] = "1";
   }
   return command;
+}
+
+std::string place_of(const Plan& plan) {
+  if (plan.is_dry_run) return "dry";
+  return plan.gpu ? "gpu-" + plan.gpu->uuid.substr(0, 8) : "cpu";
 }
 
 void wait_until_ready(Worker& worker) {
@@ -50,8 +56,7 @@ Workers::Workers(const Plan& plan, Observer& observer, std::size_t expected_jobs
   // A spare would shut every other process out of a GPU that takes only one.
   if (!plan.request.cold && !(plan.gpu && plan.gpu->is_exclusive)) {
     const WarmServer::Identity identity = {
-        .kind = fmt::format("{}-{}", plan.uses_python() ? "python" : "native",
-                            plan.gpu ? "gpu-" + plan.gpu->uuid.substr(0, 8) : "cpu"),
+        .kind = fmt::format("{}-{}", plan.uses_python() ? "python" : "native", place_of(plan)),
         .host = command_,
         .gpu_lock = plan.gpu ? gpu_lock_path(*plan.gpu) : fs::path()};
     const auto& built_in = plan.board.spec.built_in;

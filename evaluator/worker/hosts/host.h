@@ -26,6 +26,7 @@ class Host {
   // One of these is called, once this process has the job's environment and folder.
   virtual std::unique_ptr<Submission> make_submission(const Job& job) = 0;
   virtual std::unique_ptr<Task> make_python_task(const Job& job);
+  virtual void dry_run(const Job& /*job*/) {}
 
   virtual std::unique_ptr<Timer> make_gpu_timer() = 0;
 

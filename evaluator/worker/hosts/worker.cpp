@@ -122,6 +122,13 @@ class Worker {
     host_.report_to([this](const Record& record) {
       if (getpid() == pid_) channel_.send(encode(record));
     });
+    if (job_.reference.empty()) {
+      checked(chdir(job_.task_folder.c_str()), "cannot enter " + job_.task_folder);
+    }
+    if (job_.purpose == Purpose::DryRun) {
+      host_.dry_run(job_);
+      return;
+    }
     task_ = make_task(device);
     workload_ = task_->make_workload();
     if (!timer_) timer_ = job_.on_gpu ? host_.make_gpu_timer() : make_timer(device);
@@ -139,10 +146,7 @@ class Worker {
 
   /// The one place where the two kinds of task differ.
   std::unique_ptr<Task> make_task(at::Device device) {
-    if (job_.reference.empty()) {
-      checked(chdir(job_.task_folder.c_str()), "cannot enter " + job_.task_folder);
-      return host_.make_python_task(job_);
-    }
+    if (job_.reference.empty()) return host_.make_python_task(job_);
     const Reference& reference = find_reference(job_.reference);
     require_valid_cases(reference, job_.cases);
     return make_built_in_task(reference, host_.make_submission(job_), device);

@@ -52,6 +52,24 @@ TEST(FileRules, TheLimitIsAMillionBytes) {
               ElementsAre(is("0 error", "1000001 bytes")));
 }
 
+TEST(FileRules, ARudeWordInANameIsRefusedHoweverItIsSpeltOrParted) {
+  for (const char* name : {"sub_thrust.py", "Dummy.py", "he11-2.py", "a_ss.py", "dir/5trip.py"}) {
+    EXPECT_THAT(told(check_file({name, "x"})), ElementsAre(is("0 error", "rude"))) << name;
+  }
+  for (const char* name : {"thrustsort.py", "pass.py", "pot2.py", "dummy/k.py"}) {
+    EXPECT_THAT(check_file({name, "x"}), IsEmpty()) << name;
+  }
+}
+
+TEST(Architectures, FlagsForOneGpuAreKnownToLeaveOutAnother) {
+  const Capability b200 = {10, 0};
+  const Capability h100 = {9, 0};
+  EXPECT_TRUE(builds_only_for({"k.py", "f = ['-arch=sm_100']"}, b200, h100));
+  EXPECT_FALSE(builds_only_for({"k.py", "f = ['-arch=sm_90']"}, h100, b200));
+  EXPECT_FALSE(builds_only_for({"k.py", "f = ['-arch=sm_120']"}, b200, h100));
+  EXPECT_FALSE(builds_only_for({"k.py", "f = ['-O3']"}, b200, h100));
+}
+
 TEST(FileRules, NamesAreCaseSensitiveAndBadBytesGetTheirLine) {
   EXPECT_THAT(told(check_file({"k.PY", "x"})), ElementsAre(is("0 error", "lower case")));
   EXPECT_THAT(told(check_file({"k.cu", "x"})), ElementsAre(is("0 note", "as Python")));

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include "boards/directives.h"
-#include "driver/build/toolchain.h"
 #include "driver/check/upload/rules.h"
 #include "support/text.h"
 
@@ -24,7 +23,7 @@ struct Target {
   bool has_ptx = false;
 
   bool runs_on(Capability gpu) const {
-    const int own = (10 * gpu.major) + gpu.minor;
+    const int own = gpu.version();
     if (suffix == "a") return own == version;
     return own >= version && (gpu.major == version / 10 || (has_ptx && suffix.empty()));
   }
@@ -34,6 +33,11 @@ struct Targets {
   std::vector<Target> named;
   /// Whether some flag leaves the choice to the machine.
   bool is_open = false;
+
+  bool run_on(Capability gpu) const {
+    const auto runs = [&](const Target& target) { return target.runs_on(gpu); };
+    return is_open || named.empty() || std::ranges::any_of(named, runs);
+  }
 };
 
 template <typename Visit>
@@ -87,6 +91,13 @@ bool asks_about_the_gpu(const Line& line) {
 
 }  // namespace
 
+bool builds_only_for(const Upload& upload, Capability one, Capability other) {
+  const std::vector<Line> lines = upload.lines();
+  const Targets targets = find_targets(upload, lines);
+  return targets.run_on(one) && !targets.run_on(other) &&
+         std::ranges::none_of(lines, asks_about_the_gpu);
+}
+
 Findings check_architectures(const Upload& upload, const Board* board) {
   const std::vector<Line> lines = upload.lines();
   const Targets targets = find_targets(upload, lines);
@@ -98,11 +109,8 @@ Findings check_architectures(const Upload& upload, const Board* board) {
   if (!is_named && board) gpus = board->spec.gpus;
   std::vector<std::string> unable;
   for (const std::string& gpu : gpus) {
-    const auto capability = capability_of_board_gpu(gpu);
-    const auto runs = [&](const Target& target) {
-      return !capability || target.runs_on(*capability);
-    };
-    if (std::ranges::none_of(targets.named, runs)) unable.push_back(gpu);
+    const auto known = find_board_gpu(gpu);
+    if (known && !targets.run_on(known->capability)) unable.push_back(gpu);
   }
   if (unable.empty()) return {};
 

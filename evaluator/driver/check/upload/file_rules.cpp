@@ -31,7 +31,7 @@ std::optional<Finding> check_name(const Upload& upload) {
     return bad_file("the server takes only names that end in .py, .cu, .cuh or .cpp, in lower case",
                     "upload one Python file, named so");
   }
-  if (upload.is_python()) return std::nullopt;
+  if (upload.is_python()) return check_name_for_rudeness(name);
   return Finding{.code = "bad-file",
                  .severity = Severity::Note,
                  .message = "the board runs every upload as Python, whatever its name",
@@ -63,6 +63,30 @@ std::optional<Finding> check_size_unread(const fs::path& file) {
   const std::uintmax_t bytes = fs::file_size(file, error);
   if (error || bytes <= max_source_bytes || file.extension() == ".so") return std::nullopt;
   return too_large(bytes);
+}
+
+std::optional<Finding> check_deadline(const Board& board) {
+  if (!board.is_closed()) return std::nullopt;
+  return Finding{.code = "board-closed",
+                 .severity = Severity::Warning,
+                 .message = fmt::format("{} takes no uploads since its deadline, {} UTC",
+                                        board.name, board.deadline),
+                 .fix = "update the checkout, in case that has been moved"};
+}
+
+Findings warn_of_refusal(const Upload& upload, const Board& board) {
+  Findings all = check_file(upload);
+  append(all, find_banned_word(upload.lines()));
+  append(all, check_directives(upload, &board));
+  Findings warnings;
+  for (Finding& finding : all) {
+    if (!finding.is_error() || std::ranges::count(warnings, finding.code, &Finding::code) > 0) {
+      continue;
+    }
+    finding.severity = Severity::Warning;
+    warnings.push_back(finding);
+  }
+  return warnings;
 }
 
 Findings check_headers(const LocalFiles& local) {

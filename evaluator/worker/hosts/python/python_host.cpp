@@ -120,6 +120,26 @@ class PythonHost final : public Host {
     return kettle::make_python_task(job, glue_);
   }
 
+  void dry_run(const Job& job) override {
+    const py::gil_scoped_acquire gil;
+    begin(job);
+    py::list cases;
+    for (const std::string& line : job.cases) {
+      cases.append(py::make_tuple(line, job.arguments_of(line)));
+    }
+    const auto report_uncapturable = [this](const std::string& does, int line,
+                                            const std::string& case_line) {
+      sink_(record::Found{uncapturable(does, line, case_line)});
+    };
+    using py::literals::operator""_a;
+    glue_.attr("dry_run")(
+        cases, job.dialect.clock == Dialect::Clock::Graph,
+        "activity"_a = reporter<record::Activity, std::string>(),
+        "unchecked"_a = reporter<record::Unchecked, std::string>(),
+        "uncapturable"_a = py::cpp_function(report_uncapturable),
+        "tally"_a = reporter<record::DryRan, int, int, int, int, double, double>());
+  }
+
   std::unique_ptr<Timer> make_gpu_timer() override {
     const py::gil_scoped_acquire gil;
     return std::make_unique<PythonEventTimer>();
@@ -179,9 +199,14 @@ class PythonHost final : public Host {
     }
     using py::literals::operator""_a;
     const bool is_test = job.phase == Phase::Test;
+    const BoardGpu& gpu = job.target;
+    const py::tuple stand_in = py::make_tuple(gpu.model, gpu.capability.major, gpu.capability.minor,
+                                              gpu.multiprocessors, gpu.threads_per_multiprocessor,
+                                              gpu.shared_bytes, gpu.memory_bytes, gpu.l2_bytes);
     glue_.attr("begin_job")(
-        py::bytes(job.file), environment, job.dialect.runs_in_pool, "source"_a = job.source,
-        "reference"_a = job.reference, "shares_objects"_a = job.shortcuts.shares_objects,
+        py::bytes(job.file), environment, job.dialect.runs_in_pool, stand_in,
+        "is_for_amd"_a = job.is_for_amd, "source"_a = job.source, "reference"_a = job.reference,
+        "shares_objects"_a = job.shortcuts.shares_objects,
         "reuses_work"_a = job.shortcuts.reuses_work, "variants_key"_a = job.shortcuts.variants_key,
         "only_lists_variants"_a = job.purpose == Purpose::ListVariants,
         "is_timed"_a = !is_test || job.purpose == Purpose::TakeTurns,

@@ -10,6 +10,7 @@ import kettle_harness
 from kettle_host import job
 
 _MAX_ERRORS = 10
+_ERROR = re.compile(r"error\s*:|fatal\s+:|cannot find -l|undefined reference")
 
 
 @contextlib.contextmanager
@@ -19,7 +20,7 @@ def located_in_submission(build_folder: Path) -> Iterator[None]:
         yield
     except RuntimeError as error:
         log = _relocate(str(error), build_folder)
-        errors = [line for line in log.splitlines() if "error:" in line]
+        errors = [line for line in log.splitlines() if _ERROR.search(line)]
         if not errors:
             raise
         raise RuntimeError("\n".join(["load_inline failed:", *errors[:_MAX_ERRORS]])) from None

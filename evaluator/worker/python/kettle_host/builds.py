@@ -47,12 +47,17 @@ def traced(
     build.finish(find_product(), time.monotonic() - start)
 
 
+def is_packed(source: str) -> bool:
+    return _PACKED_SIGNATURE in source[:1000]
+
+
 @contextlib.contextmanager
 def caching_any_packed_build(source: str) -> Iterator[None]:
     """Left alone, a packed file builds in torch's folder, where nothing is checked or evicted."""
-    if _PACKED_SIGNATURE not in source[:1000]:
+    if not is_packed(source):
         yield
         return
+    needs_gpu = None
     with cache_entry(cache_key(source)) as entry:
         build = kettle_harness.CachedBuild(entry.folder / "manifest", b"")
         with contextlib.ExitStack() as stack:
@@ -65,8 +70,13 @@ def caching_any_packed_build(source: str) -> Iterator[None]:
                 )
             environment[b"TORCH_EXTENSIONS_DIR"] = os.fsencode(entry.folder)
             with _environment_set_to(environment):
-                yield
+                try:
+                    yield
+                except job.NeedsGpu as error:  # It asks for one only once it has built.
+                    needs_gpu = error
         job.current.cold_build_seconds += build.seconds
+    if needs_gpu:
+        raise needs_gpu
 
 
 @contextlib.contextmanager

@@ -4,7 +4,6 @@ Its tensors are on the CPU but answer to `cuda`. What has no counterpart there e
 `not-run`. The supervisor has already asked Triton to interpret, and torch.compile to stand aside.
 """
 
-import dataclasses
 import sys
 from collections.abc import Callable
 from types import ModuleType
@@ -16,26 +15,16 @@ from torch.overrides import TorchFunctionMode
 from kettle_host import job
 
 
-@dataclasses.dataclass(frozen=True)
-class _StandInGpu:
-    """An H100's figures, for submissions that size their grids by the card."""
+class Redirect(TorchFunctionMode):
+    """Puts on another device what is asked for on `cuda`."""
 
-    name: str = "CPU standing in for an H100"
-    major: int = 9
-    minor: int = 0
-    multi_processor_count: int = 132
-    max_threads_per_multi_processor: int = 2048
-    warp_size: int = 32
-    total_memory: int = 80 << 30
-    L2_cache_size: int = 50 << 20
+    def __init__(self, device: str = "cpu") -> None:
+        self.device = torch.device(device)
 
+    def _in_place_of(self, device: Any) -> Any:
+        names_cuda = isinstance(device, str | torch.device) and str(device).split(":")[0] == "cuda"
+        return self.device if names_cuda else device
 
-def _on_cpu(device: Any) -> Any:
-    names_cuda = isinstance(device, str | torch.device) and str(device).split(":")[0] == "cuda"
-    return torch.device("cpu") if names_cuda else device
-
-
-class _RedirectToCpu(TorchFunctionMode):
     def __torch_function__(
         self,
         func: Callable[..., Any],
@@ -45,12 +34,12 @@ class _RedirectToCpu(TorchFunctionMode):
     ) -> Any:
         kwargs = dict(kwargs or {})
         if func is torch.Tensor.cuda:
-            return args[0]
+            return args[0].to(self.device)
         if func is torch.Tensor.to:
-            args = tuple(map(_on_cpu, args))
+            args = tuple(map(self._in_place_of, args))
         if "device" in kwargs:
             device = kwargs["device"]
-            kwargs["device"] = "cpu" if isinstance(device, int) else _on_cpu(device)
+            kwargs["device"] = self.device if isinstance(device, int) else self._in_place_of(device)
         return func(*args, **kwargs)
 
 
@@ -61,7 +50,8 @@ class _CpuGenerator(torch.Generator):
 
 def _is_cuda(tensor: torch.Tensor) -> bool:
     """True except to torch itself, which would go on to call CUDA."""
-    return not sys._getframe(1).f_globals.get("__name__", "").startswith("torch.")
+    is_torch = sys._getframe(1).f_globals.get("__name__", "").startswith("torch.")
+    return not is_torch and (tensor.is_meta or not job.is_dry_run)
 
 
 def _returning(value: object) -> Callable[..., object]:
@@ -79,16 +69,18 @@ def take_first_config(autotuner: ModuleType) -> None:
     autotuner.Autotuner._bench = _returning([0.0, 0.0, 0.0])
 
 
-def install() -> None:
-    _RedirectToCpu().__enter__()  # type: ignore[no-untyped-call]
-    gpu = _StandInGpu()
+def install(redirect: Redirect) -> None:
+    redirect.__enter__()  # type: ignore[no-untyped-call]
+    gpu = job.current.target
     replacements: list[tuple[object, str, object]] = [
         (torch, "Generator", _CpuGenerator),
         (torch.Tensor, "is_cuda", property(_is_cuda)),
         (torch.cuda, "synchronize", _returning(None)),
         (torch.cuda, "set_device", _returning(None)),
         (torch.cuda, "current_device", _returning(0)),
-        (torch.cuda, "get_device_name", _returning(gpu.name)),
+        (torch.cuda, "_exchange_device", _returning(0)),
+        (torch.cuda, "_maybe_exchange_device", _returning(0)),
+        (torch.cuda, "get_device_name", _returning(f"NVIDIA {gpu.name}")),
         (torch.cuda, "get_device_capability", _returning((gpu.major, gpu.minor))),
         (torch.cuda, "get_device_properties", _returning(gpu)),
         (torch.cuda, "_lazy_init", _needing_gpu("torch.cuda")),

@@ -22,37 +22,49 @@ _ARCHITECTURES = "TORCH_CUDA_ARCH_LIST"
 
 
 def cache_builds(cpp_extension: ModuleType) -> None:
-    load_inline = cpp_extension.load_inline
+    load, load_inline = cpp_extension.load, cpp_extension.load_inline
+
+    def built_here(build: Callable[[], Any], uses_cuda: bool) -> Any:
+        if uses_cuda:
+            _prepare_for_cuda(cpp_extension.CUDA_HOME)
+        if not uses_cuda or job.on_gpu or job.is_dry_run:
+            return build()
+        # Loading is left out, since it fails for a library that links the driver.
+        setattr(cpp_extension, "_import_module_from_library", lambda *args: None)  # noqa: B010
+        build()
+        raise job.NeedsGpu("its load_inline extension compiled, but needs a GPU to run")
 
     @functools.wraps(load_inline)
     def cached_load_inline(*args: Any, **kwargs: Any) -> Any:
         options = dict(inspect.signature(load_inline).bind(*args, **kwargs).arguments)
         uses_cuda = bool(options.get("cuda_sources") or options.get("with_cuda"))
-        if uses_cuda:
-            _prepare_for_cuda(cpp_extension.CUDA_HOME)
-        if uses_cuda and not job.on_gpu:
-            # Loading is left out, since it fails for a library that links the driver.
-            setattr(cpp_extension, "_import_module_from_library", lambda *args: None)  # noqa: B010
-        module = _load_in_cache(load_inline, options)
-        if uses_cuda and not job.on_gpu:
-            raise job.NeedsGpu("its load_inline extension compiled, but needs a GPU to run")
-        return module
+        return built_here(lambda: _load_in_cache(load_inline, options), uses_cuda)
 
+    @functools.wraps(load)
+    def load_for_target(name: str, sources: Any, *args: Any, **kwargs: Any) -> Any:
+        files = [sources] if isinstance(sources, str) else sources
+        uses_cuda = any(str(file).endswith(".cu") for file in files) or kwargs.get("with_cuda")
+        return built_here(lambda: load(name, sources, *args, **kwargs), bool(uses_cuda))
+
+    setattr(cpp_extension, "load", load_for_target)  # noqa: B010
     setattr(cpp_extension, "load_inline", cached_load_inline)  # noqa: B010
     setattr(cpp_extension, "_run_ninja_build", _build_unless_current)  # noqa: B010
 
 
 def _prepare_for_cuda(cuda_home: str | None) -> None:
+    if job.current.is_for_amd and not job.on_gpu:
+        raise job.NeedsGpu("its load_inline extension was not compiled: it is for an AMD GPU")
     if torch.version.cuda is None:
         raise job.NeedsGpu("its load_inline extension was not compiled: this torch has no CUDA")
     if cuda_home is None:
-        raise RuntimeError(
+        raise job.NeedsGpu(
             "load_inline needs nvcc: install the CUDA Toolkit "
             "(https://developer.nvidia.com/cuda-downloads), or set CUDA_HOME"
         )
     # Left unset, torch builds for the card that it sees.
     if not job.on_gpu:
-        os.environ.setdefault(_ARCHITECTURES, "9.0")
+        gpu = job.current.target
+        os.environ.setdefault(_ARCHITECTURES, f"{gpu.major}.{gpu.minor}")
 
 
 def _load_in_cache(load_inline: Callable[..., Any], options: dict[str, Any]) -> Any:

@@ -24,6 +24,7 @@ from kettle_host import (
     interpreter,
     job,
     triton_ahead,
+    triton_stand_in,
     warm,
 )
 
@@ -40,15 +41,25 @@ def start(*, is_server: bool) -> None:
     imports.after_import("triton.compiler", triton_ahead.adapt_compiler)
     if job.on_gpu:
         imports.after_import("triton.runtime.autotuner", triton_ahead.adapt_autotuner)
+    elif job.is_dry_run:
+        _dry_run().adapt_when_imported()
     else:
         imports.after_import("triton.runtime.autotuner", cpu_fallback.take_first_config)
         interpreter.adapt_when_imported()
+    if not job.on_gpu:
+        imports.after_import("triton.runtime.jit", triton_stand_in.install)
     if is_server:
         warm.import_ahead()
 
 
-def begin_job(file: bytes, variables: dict[bytes, bytes], in_pool: bool, **fields: Any) -> None:
-    job.current = job.Job(os.fsdecode(file), **fields)
+def _dry_run() -> types.ModuleType:
+    return importlib.import_module("kettle_host.dry_run.calls")
+
+
+def begin_job(
+    file: bytes, variables: dict[bytes, bytes], in_pool: bool, gpu: tuple[Any, ...], **fields: Any
+) -> None:
+    job.current = job.Job(os.fsdecode(file), target=job.StandInGpu(*gpu), **fields)
     environment.adopt(variables)
     importlib.invalidate_caches()
     faulthandler.enable()
@@ -60,8 +71,8 @@ def begin_job(file: bytes, variables: dict[bytes, bytes], in_pool: bool, **field
     if in_pool:
         multiprocessing.current_process().daemon = True
         multiprocessing.set_start_method("spawn", force=True)
-    if not job.on_gpu:
-        cpu_fallback.install()
+    if not job.on_gpu and not job.is_dry_run:
+        cpu_fallback.install(cpu_fallback.Redirect())
     files_read.start()
 
 
@@ -85,6 +96,10 @@ def load_submission() -> Callable[..., object]:
     if kernel is None:
         raise ImportError(f"cannot import name 'custom_kernel' from 'submission' ({file})")
     return kernel
+
+
+def dry_run(cases: list[Any], captures_graphs: bool, **reports: Any) -> None:
+    _dry_run().DryRun(captures_graphs, **reports).run(load_submission, cases)
 
 
 def cold_build_seconds() -> float:

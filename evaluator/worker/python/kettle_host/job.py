@@ -8,11 +8,37 @@ from collections.abc import Callable, Iterator
 import torch
 
 
+@dataclasses.dataclass(frozen=True)
+class StandInGpu:
+    """The GPU that a submission is for, as `torch.cuda.get_device_properties` describes one."""
+
+    name: str = ""
+    major: int = 0
+    minor: int = 0
+    multi_processor_count: int = 0
+    max_threads_per_multi_processor: int = 0
+    shared_memory_per_block_optin: int = 0
+    total_memory: int = 0
+    L2_cache_size: int = 0
+    shared_memory_per_block: int = 48 << 10
+    regs_per_multiprocessor: int = 64 << 10
+    max_threads_per_block: int = 1024
+    warp_size: int = 32
+
+    @property
+    def shared_memory_per_multiprocessor(self) -> int:
+        """From Ampere on, CUDA keeps 1 KiB of it for each block."""
+        return self.shared_memory_per_block_optin + (1024 if self.major >= 8 else 0)
+
+
 @dataclasses.dataclass
 class Job:
     file: str = ""
     source: str = ""
     reference: str = ""
+    target: StandInGpu = StandInGpu()
+    # Whether `target` only stands in for one of AMD's.
+    is_for_amd: bool = False
     # These three are protocol/job.h's `Shortcuts`.
     shares_objects: bool = False
     reuses_work: bool = False
@@ -54,12 +80,14 @@ current = Job()
 # The supervisor shows each worker exactly one GPU, or none.
 visible_gpu = os.environ.get("CUDA_VISIBLE_DEVICES", "")
 on_gpu = bool(visible_gpu)
+# Such a worker has a server of its own, since Triton decides on import whether it interprets.
+is_dry_run = os.environ.get("KETTLE_DRY_RUN") == "1"
 
 
 def started_device() -> str:
     """The job's device, with torch's Python side initialised for it."""
     if not on_gpu:
-        return "cpu"
+        return "meta" if is_dry_run else "cpu"
     torch.cuda.init()  # type: ignore[no-untyped-call]
     return "cuda:0"
 

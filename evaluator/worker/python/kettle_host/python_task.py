@@ -45,6 +45,17 @@ class Rules:
     flush_bytes: int
 
 
+def import_from_task_folder() -> None:
+    job.current.task_folder = os.getcwd()
+    # That folder has the built-in boards' `reference`, `task` and `utils`.
+    host_folder = Path(__file__).parents[1]
+    sys.path[:] = [os.getcwd(), *(entry for entry in sys.path if Path(entry) != host_folder)]
+
+
+def as_keywords(arguments: Arguments) -> dict[str, object]:
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in arguments.items()}
+
+
 class Task:
     kernel: Kernel
     reference: ModuleType
@@ -59,10 +70,7 @@ class Task:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self._seed_by_chance = torch.initial_seed()
-        job.current.task_folder = os.getcwd()
-        # That folder has the built-in boards' `reference`, `task` and `utils`.
-        host_folder = Path(__file__).parents[1]
-        sys.path[:] = [os.getcwd(), *(entry for entry in sys.path if Path(entry) != host_folder)]
+        import_from_task_folder()
 
     def load(self, load_submission: Callable[[], Kernel]) -> None:
         """The order matters where both set torch's options, or draw from its generator."""
@@ -117,7 +125,7 @@ class Task:
         self.load(lambda: kernel)
 
     def generate(self, arguments: Arguments) -> Any:
-        values = {name: tuple(v) if isinstance(v, list) else v for name, v in arguments.items()}
+        values = as_keywords(arguments)
         call = functools.partial(self.reference.generate_input, **values)
         if not self._kept:
             return call()

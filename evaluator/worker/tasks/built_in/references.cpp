@@ -22,7 +22,7 @@ const Reference& find_reference(std::string_view reference) {
 
 at::Generator seeded_generator(const Values& values, at::Device device, std::int64_t offset) {
   at::Generator generator;
-  if (device.is_cpu()) {
+  if (device.is_cpu() || device.is_meta()) {
     generator = at::detail::createCPUGenerator();
   } else {
     at::globalContext().lazyInitDevice(device.type());

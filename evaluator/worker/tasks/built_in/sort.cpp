@@ -17,7 +17,7 @@ static Inputs generate(const Values& values, at::Device device) {
 
   const at::Tensor matrix = at::empty({rows, columns}, fp32);
   at::Generator generator = seeded_generator(values, device);
-  for (std::int64_t row = 0; row < rows; ++row) {
+  for (std::int64_t row = 0; row < rows && !device.is_meta(); ++row) {
     const std::uint64_t row_seed = static_cast<std::uint64_t>(values.at("seed")) + row;
     generator.set_current_seed(row_seed);
     matrix[row].normal_(0, 1, generator).add_(static_cast<std::int64_t>(row_seed));
