@@ -99,11 +99,18 @@ class Triton(DryRuns):
         self.launch("", decorator=tuned % [64, 4])
         self.launch("", decorator=tuned % [4, 3], expect=1)
 
+    def test_a_launch_is_found_inside_its_own_graph_and_behind_a_wrong_result(self):
+        header = ADD.format(decorator="", more="")
+        launch = LAUNCH.format(grid="(1,)", options="1024, num_warps=3")
+        captured = f"with torch.cuda.graph(torch.cuda.CUDAGraph()): {launch}"
+        for body in (captured, f"{launch}\nreturn a"):
+            self.assertIn("power of 2", self.check(body, header=header, expect=1).result["error"])
+
     def test_nothing_is_blamed_after_a_guess(self):
         launch = LAUNCH.format(grid="(1,)", options="1024, num_warps=3")
         run = self.check(f"if not a.any():\n    {launch}", header=ADD.format(decorator="", more=""))
         self.assertIn("depends on a value that it reads on line", self.unchecked(run))
-        self.assertIn("not proven: that it builds for H100", run.result["proof"])
+        self.assertRegex(run.result["proof"], "not proven: its path.*that it builds for H100")
 
 
 class Python(DryRuns):
@@ -150,7 +157,9 @@ class Python(DryRuns):
         for body, code in [
             ("assert data[0].device.type == 'cuda'", 4),
             ("if not torch.cuda.is_available(): raise ValueError('needs a GPU')", 4),
+            ("if data[0].sum(): raise RuntimeError('Expected CUDA tensor')", 4),
             ("assert data[0].dim() == 2, 'for the GPU'", 1),
+            ("assert not data[0].sum()", 1),
         ]:
             with self.subTest(body):
                 self.run_python(body, expect=code)

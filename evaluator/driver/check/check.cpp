@@ -33,11 +33,14 @@ class Check {
     std::optional<DryRun> dry_run;
     if (DryRun::adds_to(plan_)) dry_run.emplace(plan_, run_.observer());
     run_.run_phases(result_.phases, public_seed());
-    const bool may_be_valid = result_.outcome.passed() || result_.outcome.code == ExitCode::NotRun;
-    if (may_be_valid) build_for_target(dry_run ? &*dry_run : nullptr);
+    // A wrong result here does not matter for a file that would not build there.
+    const Outcome ran = result_.outcome;
+    if (ran.reached_verdict() || ran.code == ExitCode::NotRun) {
+      build_for_target(dry_run ? &*dry_run : nullptr);
+    }
     judge_cold_builds();
     if (!result_.outcome.passed()) {
-      if (!may_be_valid) explain(result_.phases.back(), public_seed());
+      if (result_.outcome.code == ran.code) explain(result_.phases.back(), public_seed());
       result_.unchecked.emplace_back(what_was_left());
       return;
     }

@@ -30,6 +30,9 @@ void add_build(const Coverage& coverage, Claims& proven, Claims& open) {
   }
   const int all = coverage.built->kernels;
   const int built = coverage.built->built_kernels;
+  if (const int lost = coverage.built->cases - coverage.built->followed_cases; lost > 0) {
+    open.push_back(fmt::format("its path through {}", counted(lost, "case")));
+  }
   if (all == 0) return;
   if (built == all) {
     proven.push_back("all its device code builds for " + gpu);

@@ -129,7 +129,8 @@ void explain_failure(SubmissionRun& run, const PhaseResult& failed,
     return;
   }
   if (const auto finding = failure_to_capture(failed)) {
-    run.add(*finding);
+    const Findings& known = run.result().findings;
+    if (std::ranges::count(known, finding->code, &Finding::code) == 0) run.add(*finding);
     return;
   }
   if (!run.can_probe()) return;

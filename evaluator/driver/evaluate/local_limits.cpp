@@ -1,7 +1,6 @@
 #include "driver/evaluate/local_limits.h"
 
-#include <algorithm>
-#include <array>
+#include <functional>
 #include <regex>
 
 #include "boards/image.h"
@@ -88,16 +87,15 @@ Limit find_local_limit(const Plan& plan, const std::string& error) {
 }
 
 bool may_be_the_cpus(const std::string& error) {
-  constexpr std::array signs = {"interpretererror",
-                                "notimplementederror",
-                                "not implemented for",
-                                "assertionerror",
-                                "out of memory",
-                                "allocate memory",
-                                "cuda",
-                                "gpu"};
-  const std::string text = lower_case(error);
-  return std::ranges::any_of(signs, [&](const char* sign) { return text.find(sign) != text.npos; });
+  return asks_for_a_gpu(error) ||
+         find(lower_case(error),
+              "(interpretererror|assertionerror|not ?implemented|out of memory|allocate memory)");
+}
+
+bool asks_for_a_gpu(const std::string& error) {
+  const bool is_compilers =
+      find(error, "(load_inline failed|Error building|build failed)").has_value();
+  return !is_compilers && find(lower_case(error), "(cuda|gpu)");
 }
 
 }  // namespace kettle

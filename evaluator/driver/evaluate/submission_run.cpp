@@ -48,16 +48,16 @@ void SubmissionRun::excuse(PhaseResult& failed) {
     failed.outcome = {ExitCode::NotRun, *limit};
     return;
   }
-  const bool is_in_doubt =
-      !plan_.gpu && native_ && failed.phase == Phase::Test && !failed.checker_raised &&
-      DryRun::adds_to(plan_) &&
-      may_be_the_cpus(replace_all(error, plan_.source.absolute_path().native(), ""));
+  const std::string words = replace_all(error, plan_.source.absolute_path().native(), "");
+  const bool is_in_doubt = !plan_.gpu && native_ && failed.phase == Phase::Test &&
+                           !failed.checker_raised && DryRun::adds_to(plan_) &&
+                           may_be_the_cpus(words);
   if (!is_in_doubt) return;
   const auto tally = DryRun(plan_, observer_).run(plan_.cases(Phase::Test)).tally;
-  if (!tally || tally->followed_cases < tally->cases) return;
-  failed.outcome = {ExitCode::NotRun,
-                    fmt::format("it builds for {}, and fails only for lack of one, {}",
-                                plan_.stand_in().model, error)};
+  if (!tally) return;  // It met an error too.
+  if (asks_for_a_gpu(words) || (tally->cases > 0 && tally->followed_cases == tally->cases)) {
+    failed.outcome = {ExitCode::NotRun, "it fails for lack of a GPU, " + error};
+  }
 }
 
 void SubmissionRun::excuse_timeout(PhaseResult& unfinished) const {

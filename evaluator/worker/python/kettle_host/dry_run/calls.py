@@ -47,6 +47,8 @@ class DryRun:
         cases: Sequence[tuple[str, python_task.Arguments]],
     ) -> None:
         """Raises only what the board would."""
+        if builds.is_packed(job.current.source):
+            cases = []  # It builds as it loads, and its calls are all C++.
         trail.watch_imports()
         if not job.current.reference:
             python_task.import_from_task_folder()
@@ -116,9 +118,8 @@ class DryRun:
         pieces = device_code.list_pieces(source, triton_kernels.launched, extensions.built_on_lines)
         if builds.is_packed(source):
             pieces = [device_code.Piece("the packed source", 1, job.current.cold_build_seconds > 0)]
-        else:
-            for reason, count in self._losses.most_common(3):
-                self._report.unchecked(f"its path through {count} of {cases} cases: {reason}")
+        for reason, count in (+self._losses).most_common(3):
+            self._report.unchecked(f"its path through {count} of {cases} cases: {reason}")
         unbuilt = [f"{piece.name} (line {piece.line})" for piece in pieces if not piece.is_built]
         if unbuilt:
             more = len(unbuilt) - _MAX_NAMED_KERNELS

@@ -120,6 +120,15 @@ def _is_called_by_user(frame: Any) -> bool:
     return bool(frame.f_globals.get("__name__") == "submission")
 
 
+class _Graph:
+    """What a submission captures for itself is followed once, as it is captured."""
+
+    def _do_nothing(self, *args: object, **kwargs: object) -> None:
+        pass
+
+    __init__ = capture_begin = capture_end = pool = replay = reset = _do_nothing
+
+
 class StandIns:
     """Once made, it has every tensor that is asked for on `cuda` made without data."""
 
@@ -132,6 +141,8 @@ class StandIns:
             "is_available": lambda: _is_called_by_user(sys._getframe(1)),
             "device_count": lambda: int(_is_called_by_user(sys._getframe(1))),
             "synchronize": lambda device=None: self.watch.note_wait("waits for the GPU"),
+            "CUDAGraph": _Graph,
+            "graph": lambda *args, **kwargs: contextlib.nullcontext(),
         }.items():
             setattr(torch.cuda, name, replacement)
         torch.distributions.Distribution.set_default_validate_args(False)
