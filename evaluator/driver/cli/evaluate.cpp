@@ -56,7 +56,7 @@ void set_seed_count(Request& request, const std::string& text) {
 void declare_check(CLI::App& command, EvaluateCommand& options) {
   Request& request = options.request;
   declare_evaluation(command, options);
-  command.add_flag("--static", request.only_static, "Apply only the upload rules");
+  command.add_flag("--static", request.only_static, "Only read the file, and run nothing");
   add_gpu_option(command, request);
   command
       .add_option_function<std::string>(

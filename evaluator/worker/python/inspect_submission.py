@@ -89,7 +89,8 @@ def simple_statements(module: ast.Module) -> Iterator[ast.AST]:
 
 def files_named(module: ast.Module, folder: Path) -> dict[str, ast.AST]:
     """Those beside it, unless it makes them itself."""
-    named, written = {}, set()
+    named: dict[str, ast.AST] = {}
+    written: set[str] = set()
     for statement in simple_statements(module):
         parts = list(ast.walk(statement))
         if {"print", "add_argument"} & set(map(name_called, parts)):

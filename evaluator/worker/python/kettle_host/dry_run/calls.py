@@ -86,7 +86,7 @@ class DryRun:
             return
 
         loss = self._call(kernel, data)
-        if self._captures_graphs:
+        if self._captures_graphs and not trail.current.lacking_module:
             # What the board's warm-up call has cached is not done again.
             self._call(kernel, data)
             if wait := self._stand_ins.watch.wait_for_gpu:

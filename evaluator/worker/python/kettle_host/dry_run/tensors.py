@@ -113,7 +113,7 @@ class _Redirect(cpu_fallback.Redirect):
         return result
 
 
-_GET_DEVICE = torch.Tensor.device.__get__  # type: ignore[attr-defined]
+_GET_DEVICE = torch.Tensor.device.__get__
 
 
 def _is_called_by_user(frame: Any) -> bool:
