@@ -118,6 +118,7 @@ class Python(DryRuns):
         for statement, words in [
             ("{127: 4}[len(a)]", "KeyError: 16384"),
             ("assert len(a) < 9000", "AssertionError"),
+            ("{}[torch.geqrf(a.float().view(2, -1, 4))[1].numel()]", "KeyError: 8"),
             ("a.view(1000, -1)", "shape '[1000, -1]' is invalid"),
         ]:
             with self.subTest(words):

@@ -5,9 +5,6 @@
 namespace kettle {
 namespace {
 
-/// Longer than the board allows, since this machine may be slower. That gets its own finding.
-constexpr double longest_seconds = 900;
-
 Plan without_gpu(Plan plan) {
   plan.gpu.reset();
   plan.shortfall.clear();
@@ -38,7 +35,7 @@ ProbeResults DryRun::run(std::vector<std::string> cases) {
                       fmt::format("for {}, {}", plan_.stand_in().model, built.outcome.message)};
     }
   } else {
-    const double seconds = plan_.request.timeout_seconds.value_or(longest_seconds);
+    const double seconds = plan_.request.timeout_seconds.value_or(patient_build_seconds);
     found = engine_.dry_run(std::move(cases), seconds);
   }
   if (const auto limit =

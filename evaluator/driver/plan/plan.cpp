@@ -150,10 +150,12 @@ std::string Plan::warm_up_case(Phase phase) const {
 }
 
 double Plan::timeout(Phase phase) const {
+  if (request.timeout_seconds) return *request.timeout_seconds;
   const double boards = board.spec.timeout(phase);
-  const bool is_cut_short = request.is_check && is_slowed_by_cpu() && !builds_extensions(source);
-  return request.timeout_seconds.value_or(is_cut_short ? std::min(boards, cpu_check_seconds)
-                                                       : boards);
+  if (!request.is_check || !is_slowed_by_cpu()) return boards;
+  // A build that is cut short would have to start again.
+  return builds_extensions(source) ? std::max(boards, patient_build_seconds)
+                                   : std::min(boards, cpu_check_seconds);
 }
 
 bool Plan::is_slowed_by_cpu() const {

@@ -13,6 +13,9 @@
 
 namespace kettle {
 
+/// Longer than the board allows, since this machine may be slower. That gets its own finding.
+inline constexpr double patient_build_seconds = 900;
+
 /// A request with everything that it left open decided.
 struct Plan {
   Request request;

@@ -49,7 +49,7 @@ class Watch(TorchDispatchMode):
         if _is_upload(func, args, kwargs):
             self.note_wait("copies a tensor from the host")
         try:
-            return func(*args, **kwargs)
+            return _SHAPE_RULES.get(func, func)(*args, **kwargs)
         except Exception as error:
             if _sizes_depend_on_data(func, args):
                 self.note_wait("makes a tensor whose size depends on the data")
@@ -58,6 +58,16 @@ class Watch(TorchDispatchMode):
             if isinstance(error, NotImplementedError):
                 trail.current.note_guess(str(func))
             raise
+
+
+def _geqrf(matrices: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    *batch, rows, columns = matrices.shape
+    column_major = matrices.new_empty((*batch, columns, rows)).mT
+    return column_major, matrices.new_empty((*batch, min(rows, columns)))
+
+
+# For what competitors use and torch cannot do on meta tensors.
+_SHAPE_RULES = {aten.geqrf.default: _geqrf}
 
 
 def _guess_read(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:

@@ -34,7 +34,9 @@ class Trail:
     compilers_error: BaseException | None = None
 
     def note_guess(self, what: str) -> None:
-        self.guess = self.guess or f"{what} on line {current_line()}"
+        if not self.guess:
+            line = current_line()
+            self.guess = f"{what} on line {line}" if line else what
         self.may_have_strayed = True
 
     def is_boards_too(self, error: BaseException) -> bool:
