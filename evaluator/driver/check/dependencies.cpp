@@ -27,9 +27,10 @@ void add_libraries(const Line& line, std::vector<Dependency>& found) {
   std::string text = (is_flag_line ? line.text : line.code).substr(0, max_scanned_length);
   if (text.find("-l") == std::string::npos && text.find("CDLL") == std::string::npos) return;
   if (is_flag_line) text = replace_all(text, " -l", " '-l");
-  std::for_each(std::sregex_iterator(text.begin(), text.end(), library), {}, [&](auto match) {
+  for (std::sregex_iterator at(text.begin(), text.end(), library), end; at != end; ++at) {
+    const std::smatch& match = *at;
     found.push_back({Library, match[match[1].matched ? 1 : 2], line.number, match[2].matched});
-  });
+  }
 }
 
 /// A directive may follow the quotes that open a string.
