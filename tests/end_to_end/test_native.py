@@ -129,7 +129,7 @@ class Building(KettleTest):
     def test_without_nvcc_it_says_what_to_install(self):
         self.write("k.cu", native_kernel())
         run = self.kettle("test", "k.cu", env={"CUDA_HOME": str(self.folder)}, expect=4)
-        self.assertIn("Install the CUDA Toolkit", run.err)
+        self.assertIn("Install the CUDA Toolkit", run.out)
 
     @unittest.skipUnless(HAS_NVCC, "needs nvcc")
     def test_every_cuda_starter_compiles_and_is_not_run(self):
