@@ -68,7 +68,7 @@ WRONG = [
         "out = data[0].sort()[0]\nout[::200] = 0\nreturn out",
     ),
     ("unexplained", "No pattern fits", "vectoradd_v2", ADD + "return a - b"),
-    ("unexplained", "No pattern fits", "sort_v2", "return data[0]"),
+    ("wrong-order", "in another's place", "sort_v2", "return data[0]"),
     ("unexplained", "No pattern fits", "vectorsum_v2", "return data[0].abs().max()"),
 ]
 
@@ -115,6 +115,45 @@ WORRYING = [
         "vectorsum_v2",
         f"return seen.setdefault(data[0].shape, {SUM})",
         "seen = {}",
+    ),
+    (
+        "stale-result",
+        "error",
+        "sort_v2",
+        "return data[0][seen.setdefault(data[0].data_ptr(), data[0].argsort())]",
+        "seen = {}",
+    ),
+    (
+        "stale-result",
+        "error",
+        "sort_v2",
+        "return data[0][seen.setdefault(data[0].shape, data[0].argsort())]",
+        "seen = {}",
+    ),
+    (
+        "remembered-result",
+        "error",
+        "sort_v2",
+        """
+        if not (seen and seen[0].equal(data[0])):
+            seen[:] = data[0].clone(), data[0].sort()[0]
+        return seen[1].clone()
+        """,
+        "seen = []",
+    ),
+    (
+        "input-failure",
+        "warning",
+        "sort_v2",
+        "return data[0].clamp(-1e5, None).sort()[0]",
+        "",
+    ),
+    (
+        "input-failure",
+        "warning",
+        "vectorsum_v2",
+        "return data[0].view(-1, 2).sum(dtype=torch.float64).float()",
+        "",
     ),
     (
         "nondeterministic",
@@ -174,12 +213,14 @@ class Findings:
                 self.assertEqual(run.errors, [code], run.out)
                 finding = run.finding(code)
                 self.assertIn(words, finding["message"] + finding["fix"])
+                self.assert_replays(run)
 
     def test_a_wrong_native_result_gets_its_cause(self):
         for code in NATIVE_WRONG:
             with self.subTest(code):
                 run = self.kettle("test", self.native_fixture(), env={"FAULT": code}, expect=112)
                 self.assertEqual(run.errors, [code], run.out)
+                self.assert_replays(run, env={"FAULT": code})
 
     def test_probes_find_what_a_python_pass_hides(self):
         for code, severity, board, body, header in WORRYING:
@@ -188,6 +229,7 @@ class Findings:
                 run = self.kettle("check", file, *SMALL, *NO_SEEDS, expect=None)
                 self.assertEqual(run.severities, {code: severity}, run.out)
                 self.assertIn(run.code, (5, 112) if severity == "error" else (0,))
+                self.assert_replays(run)
 
     def test_probes_find_what_a_native_pass_hides(self):
         for code, severity in NATIVE_WORRYING.items():
@@ -196,6 +238,7 @@ class Findings:
                 run = self.kettle(*arguments, env={"FAULT": code}, expect=None)
                 self.assertEqual(run.severities, {code: severity}, run.out)
                 self.assertIn(run.code, (5, 112) if severity == "error" else (0,))
+                self.assert_replays(run, env={"FAULT": code})
 
     def test_a_native_result_of_another_kind_is_named(self):
         void = native_kernel("").replace("kettle::Tensor custom_kernel", "void custom_kernel")
@@ -221,15 +264,23 @@ class Findings:
         run = self.kettle(*arguments, env={"FAULT": "thin-margin"})
         self.assertEqual(run.severities, {"thin-margin": "warning"})
         self.assertAlmostEqual(run.result["seeds"]["cases"][0]["worst_share"], 0.79, delta=0.02)
+        self.assert_replays(run, env={"FAULT": "thin-margin"})
 
     def test_a_seed_that_fails_is_found_and_replays(self):
-        # Right for the first 250 calls of a process, which is all that a phase makes.
-        header = "import itertools; calls = itertools.count(); replays = os.environ.get('REPLAY')"
-        body = f"return {SUM} * (1 + ((replays or next(calls) > 250) and data[0].mean() > 90))"
+        # Right in the timed phases, whose many seeds would otherwise meet it first.
+        header = "from kettle_host import job"
+        body = f"return {SUM} * (1 + (not job.current.is_timed and data[0].mean() > 90))"
         run = self.run_python(body, *SMALL, "--seeds", "900", header=header, mode="check", expect=5)
         finding = run.finding("seed-failure")
-        self.assertEqual(finding["severity"], "error")
         [case] = run.result["seeds"]["cases"]
-        self.assertAlmostEqual(case["failure_rate"], 0.05 * 650 / 900, delta=0.02)
+        self.assertAlmostEqual(case["failure_rate"], 0.05, delta=0.02)
         self.assertGreater(case["failure_rate_high"], case["failure_rate"])
-        self.kettle(*shlex.split(finding["replay"])[1:], env={"REPLAY": "1"}, expect=112)
+        self.kettle(*shlex.split(finding["replay"])[1:], expect=112)
+
+    def test_a_seed_that_fails_only_after_other_calls_is_not_blamed(self):
+        # Right for the first 250 calls of a process, which is all that a phase makes.
+        header = "import itertools; calls = itertools.count()"
+        body = f"return {SUM} * (1 + (next(calls) > 250))"
+        run = self.run_python(body, *SMALL, "--seeds", "300", header=header, mode="check", expect=5)
+        self.assertEqual(run.errors, ["nondeterministic"])
+        self.assert_replays(run)

@@ -5,6 +5,7 @@ import importlib.util
 import json
 import os
 import runpy
+import shlex
 import shutil
 import subprocess
 import sys
@@ -164,6 +165,18 @@ class KettleTest(unittest.TestCase):
             "kernel.cu" if self.uses_gpu else "kernel.cpp", native_kernel(body, header)
         )
         return self.kettle(mode, file, *arguments, **options)
+
+    def assert_replays(self, run, **options):
+        """Each finding comes again. One of a case that the board leaves out fails that case."""
+        for finding in run.result["findings"]:
+            if finding["code"] in ("bad-file", "noisy-device", "launch-bound"):
+                continue
+            words = shlex.split(finding["replay"])
+            again = self.kettle(*words[1:], expect=None, **options)
+            if (finding["code"], words[1]) == ("input-failure", "test"):
+                self.assertIn(again.code, (1, 112))
+            else:
+                again.finding(finding["code"])
 
     def servers(self, **options):
         return self.kettle("doctor", **options).result["servers"]

@@ -46,6 +46,34 @@ def check_implementation(data, output):
     return not reasons, " ".join(reasons) or "fine"
 """
 
+# Like the linalg boards': its checker tests properties, and a vector's sign is free.
+FACTORS = """
+import torch
+
+def generate_input(n, seed, kind="dense"):
+    generator = torch.Generator(device="cuda").manual_seed(seed)
+    a = torch.randn(4, n, n, device="cuda", generator=generator)
+    if kind == "singular":
+        a[:, 0] = a[:, :, 0] = 0
+    elif kind != "dense":
+        raise ValueError(kind)
+    return a + a.mT
+
+def ref_kernel(data):
+    values, vectors = torch.linalg.eigh(data)
+    return vectors, values
+
+def check_implementation(a, output):
+    if not isinstance(output, tuple) or len(output) != 2:
+        return False, "expected a pair"
+    q, w = output
+    if q.shape != a.shape or w.shape != a.shape[:2] or {q.dtype, w.dtype} != {torch.float32}:
+        return False, "wrong form"
+    errors = a @ q - q * w[:, None], q.mT @ q - torch.eye(a.size(1), device=a.device)
+    is_right = all(error.abs().max() < 1e-4 for error in errors) and (w.diff() >= 0).all()
+    return bool(is_right), "" if is_right else "no eigendecomposition"
+"""
+
 SECOND = 'named["table"][1] * 2'
 RIGHT = f"return torch.add(x * 2.5, 3, out=out), {SECOND}"
 
@@ -76,9 +104,10 @@ FAULTS = {
     "scaled": f"return (x * 2.5 + 3) * 2, {SECOND}",
     "reversed": f"return (x * 2.5 + 3).flip(0), {SECOND}",
     "shape-mismatch": f"return x * 2.5 + 3, ({SECOND})[None]",
-    "not-a-tensor": "return None",
     "unwritten-output": f"out[:256] = x[:256] * 2.5 + 3\nreturn out, {SECOND}",
-    "unexplained": f"return [x * 2.5 + 3, {SECOND}]",
+    "not-a-tensor": f"return [x * 2.5 + 3, {SECOND}]",
+    "wrong-order": f"return {SECOND}, x * 2.5 + 3",
+    "unexplained": f"return x * x, {SECOND}",
 }
 HIDDEN_FAULTS = {
     "input-modified": f"return x.mul_(2.5).add_(3), {SECOND}",
@@ -131,13 +160,13 @@ class PythonTasks:
                 run = self.run_on_task(body, expect=112)
                 self.assertEqual(run.errors, [code], run.out)
                 self.assertIn("--task task", run.finding(code)["replay"])
+                self.assert_replays(run)
 
-    def test_check_finds_nothing_in_a_right_kernel_and_says_what_it_cannot_look_for(self):
+    def test_check_finds_nothing_in_a_right_kernel(self):
         self.write_task()
         run = self.run_on_task(RIGHT, "--seeds", "3", mode="check")
         self.assertEqual(run.severities, {})
         self.assertEqual(run.result["seeds"]["failed"], 0)
-        self.assertIn("below-floor", " ".join(run.result["unchecked"]))
 
     def test_native_code_gets_the_numbers_and_tensors_in_order_and_packs(self):
         self.write_task()

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 #include "support/error.h"
 #include "support/text.h"
 
@@ -137,14 +139,17 @@ std::string case_as_run(std::string_view line, const CaseRules& rules,
   advance_seed(arguments, step);
   const std::int64_t* seed = find_seed(arguments);
   if (!seed || (!secret_seed && step == 0)) return std::string(line);
+  return with_value(line, rules, "seed", std::to_string(*seed));
+}
 
-  std::string rewritten;
-  for (const std::string_view piece : split(line, ';')) {
-    if (!rewritten.empty()) rewritten += "; ";
-    rewritten +=
-        name_in(trim(piece), rules) == "seed" ? fmt::format("seed: {}", *seed) : trim(piece);
-  }
-  return rewritten;
+std::string with_value(std::string_view line, const CaseRules& rules, const std::string& name,
+                       const std::string& value) {
+  const std::string wanted = fmt::format("{}: {}", name, value);
+  std::vector<std::string_view> pairs = split(line, ';');
+  for (std::string_view& pair : pairs)
+    pair = name_in(trim(pair), rules) == name ? wanted : trim(pair);
+  if (std::ranges::count(pairs, wanted) == 0) pairs.emplace_back(wanted);
+  return fmt::format("{}", fmt::join(pairs, "; "));
 }
 
 void advance_seed(Arguments& arguments, std::int64_t step) {

@@ -51,6 +51,10 @@ Arguments case_arguments(std::string_view line, const CaseRules& rules,
 std::string case_as_run(std::string_view line, const CaseRules& rules,
                         std::optional<std::int64_t> secret_seed, std::int64_t step = 0);
 
+/// `line` with this for a name's value, at its end if it lacks the name.
+std::string with_value(std::string_view line, const CaseRules& rules, const std::string& name,
+                       const std::string& value);
+
 /// Adds `step` to the seed, if the case has one.
 void advance_seed(Arguments& arguments, std::int64_t step);
 

@@ -20,11 +20,12 @@ KETTLE_FIELDS(Dialect, name, script_digest, official_only, environment, runs_in_
 KETTLE_FIELDS(Capability, major, minor)
 KETTLE_FIELDS(BoardGpu, model, capability, multiprocessors, threads_per_multiprocessor,
               shared_bytes, memory_bytes, l2_bytes)
-KETTLE_FIELDS(SeedSearch, count, seconds, start)
+KETTLE_FIELDS(SeedSearch, count, seconds, start, first)
+KETTLE_FIELDS(OtherInputs, cases, seconds)
 KETTLE_FIELDS(Shortcuts, shares_objects, reuses_work, variants_key)
 KETTLE_FIELDS(Job, phase, cases, secret_seed, dialect, reference, task_folder, warm_up_case, on_gpu,
               is_library, file, source, environment, folder, purpose, timed_case, seeds,
-              output_folder, shortcuts, budget_seconds, target, is_for_amd)
+              other_inputs, output_folder, shortcuts, budget_seconds, target, is_for_amd)
 KETTLE_FIELDS(Turn, case_line, samples)
 KETTLE_FIELDS(WarmUp, reference, case_line, workers)
 

@@ -19,6 +19,8 @@ enum class Purpose : std::uint8_t {
   Probe,
   /// What a score is judged against, and then the cases under many secret seeds.
   Measure,
+  /// Each case under a stricter checker, and then `other_inputs`.
+  TryOtherInputs,
   /// The test phase, and then whatever turns are asked for.
   TakeTurns,
   /// A trace of the timed case's calls, and the code that they ran, into `output_folder`.
@@ -49,8 +51,19 @@ struct SeedSearch {
   double seconds = 0;
   /// Decides which secret seeds are drawn.
   std::uint32_t start = 0;
+  /// Tried first on each case.
+  std::optional<std::int64_t> first;
 
   bool operator==(const SeedSearch&) const = default;
+};
+
+/// Case lines that may not be legal, to be tried in order.
+struct OtherInputs {
+  std::vector<std::string> cases;
+  /// None is begun after this.
+  double seconds = 0;
+
+  bool operator==(const OtherInputs&) const = default;
 };
 
 /// All that a worker needs to run one phase, or one set of probes.
@@ -80,6 +93,7 @@ struct Job {
   /// `Measure` times no case if this is empty.
   std::string timed_case;
   SeedSearch seeds;
+  OtherInputs other_inputs;
   std::string output_folder;
 
   Shortcuts shortcuts;

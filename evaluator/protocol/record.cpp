@@ -14,9 +14,9 @@ static void from_json(const nlohmann::json& json, FindingCode& code) {
   code = FindingCode(json.get<std::string>());
 }
 
-KETTLE_FIELDS(MismatchMap, rows, cell_height, cell_width)
+KETTLE_FIELDS(MismatchMap, rows, cell_height, cell_width, entry)
 KETTLE_FIELDS(Finding, code, severity, message, fix, case_line, other_cases, line, file, replay,
-              map)
+              map, matrix_map, output, needs_probes, replay_cases)
 KETTLE_FIELDS(SeedTally, case_line, tried, failed, worst_share, worst_secret_seed, seconds)
 KETTLE_FIELDS(TimeBreakdown, floor_ns, queued_ns, launch_ns, flush_ns, copy_bytes_per_ns)
 KETTLE_FIELDS(Spent, compiling, on_inputs, in_kernel, checking)
@@ -29,7 +29,7 @@ namespace record {
 KETTLE_FIELDS(Activity, text)
 KETTLE_FIELDS(Progress, samples)
 KETTLE_FIELDS(CaseEnded, verdict, samples_ns, seed_step, bytes, spent)
-KETTLE_FIELDS(Found, finding, bytes)
+KETTLE_FIELDS(Found, finding, bytes, if_passes_alone)
 KETTLE_FIELDS(Suspect, finding)
 KETTLE_FIELDS(Unchecked, text)
 KETTLE_FIELDS(Measured, breakdown)

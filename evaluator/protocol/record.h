@@ -55,6 +55,8 @@ struct Found {
   Finding finding;
   /// Of the case's inputs. Findings of one code are shown by their smallest case.
   std::int64_t bytes = 0;
+  /// If set, the finding holds only if a fresh worker passes this case.
+  std::string if_passes_alone;
   bool operator==(const Found&) const = default;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,8 @@ struct MismatchMap {
   std::vector<std::string> rows;
   std::int64_t cell_height = 0;
   std::int64_t cell_width = 0;
+  /// The index of the one matrix that it shows, in a batch. Empty for the whole tensor.
+  std::vector<std::int64_t> entry;
 
   bool operator==(const MismatchMap&) const = default;
 };
@@ -49,6 +52,13 @@ struct Finding {
   std::string file;
   std::string replay;
   MismatchMap map;
+  MismatchMap matrix_map;
+  /// Which of several outputs it is about.
+  std::optional<int> output;
+
+  // What `replay` has to do, where the code and `case_line` do not say.
+  bool needs_probes = false;
+  std::vector<std::string> replay_cases;
 
   bool is_error() const { return severity == Severity::Error; }
   /// Whether the upload would be turned away for it, rather than run.

@@ -71,6 +71,13 @@ Json runs_json(const std::vector<PhaseResult>& phases) {
   return runs;
 }
 
+Json map_json(const MismatchMap& map) {
+  Json json = {
+      {"rows", map.rows}, {"cell_height", map.cell_height}, {"cell_width", map.cell_width}};
+  if (!map.entry.empty()) json["entry"] = map.entry;
+  return json;
+}
+
 Json finding_json(const Finding& finding) {
   Json json = {{"code", finding.code.name()},
                {"severity", name_of(finding.severity)},
@@ -81,10 +88,9 @@ Json finding_json(const Finding& finding) {
   if (finding.line > 0) json["line"] = finding.line;
   if (!finding.file.empty()) json["file"] = finding.file;
   if (!finding.replay.empty()) json["replay"] = finding.replay;
-  if (const MismatchMap& map = finding.map; !map.rows.empty()) {
-    json["map"] = {
-        {"rows", map.rows}, {"cell_height", map.cell_height}, {"cell_width", map.cell_width}};
-  }
+  if (finding.output) json["output"] = *finding.output;
+  if (!finding.map.rows.empty()) json["map"] = map_json(finding.map);
+  if (!finding.matrix_map.rows.empty()) json["matrix_map"] = map_json(finding.matrix_map);
   return json;
 }
 

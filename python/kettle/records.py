@@ -14,6 +14,7 @@ class MismatchMap(Record):
     rows: list[str]
     cell_height: int
     cell_width: int
+    entry: list[int] | None
 
 
 class Finding(Record):
@@ -26,7 +27,9 @@ class Finding(Record):
     line: int | None
     file: str | None
     replay: str | None
+    output: int | None
     map: MismatchMap | None
+    matrix_map: MismatchMap | None
 
 
 class _Program(Record):

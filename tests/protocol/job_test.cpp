@@ -44,7 +44,8 @@ Job whole_job() {
           "/folder",
           Purpose::Trace,
           "a: 3",
-          {13, 1.5, 14},
+          {13, 1.5, 14, 15},
+          {{"a: 4"}, 3.5},
           "/out",
           {true, true, "key"},
           2.5};

@@ -11,15 +11,16 @@ Record any_record(Random& random) {
   };
   std::vector<double> samples(random.between(0, 5));
   for (double& sample : samples) sample = static_cast<double>(random.between(1, INT64_MAX)) / 3e9;
-  const Finding finding = {"scaled", Severity::Warning, text(), text(), text(), {text()}, 7, text(),
-                           text(),   {{text()}, 2, 3}};
+  const Finding finding = {
+      "scaled",         Severity::Warning,     text(), text(), text(),  {text()}, 7, text(), text(),
+      {{text()}, 2, 3}, {{text()}, 4, 5, {6}}, 1,      true,   {text()}};
   return random.one_of<Record>(
       {record::Ready{}, record::Activity{text()}, record::CaseStarted{},
        record::Progress{static_cast<int>(random.between(0, 1000))},
        record::CaseEnded{
            {text(), text()}, samples, random.between(0, 1300), 4096, {1.5, 2.5, 3.5, 4.5}},
        record::Compiling{text(), true}, record::Notice{text()},
-       record::Found{finding, random.between(0, INT64_MAX)}, record::Suspect{},
+       record::Found{finding, random.between(0, INT64_MAX), text()}, record::Suspect{},
        record::Suspect{finding}, record::Unchecked{text()},
        record::Measured{{1.5, 2.5, 3.5, 4.5, 5.5}},
        record::SeedsTried{{text(), 9, 1, 0.25, random.between(0, INT32_MAX), 0.5}},

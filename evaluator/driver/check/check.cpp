@@ -4,24 +4,27 @@
 
 #include "boards/case.h"
 #include "driver/check/check_upload.h"
+#include "driver/check/other_cases.h"
 #include "driver/check/proof.h"
 #include "driver/check/seed_findings.h"
 #include "driver/check/time_findings.h"
 #include "driver/check/upload/rules.h"
 #include "driver/evaluate/dry_run.h"
 #include "driver/evaluate/explain.h"
-#include "driver/evaluate/replay.h"
+#include "driver/evaluate/races.h"
+#include "driver/plan/task_files.h"
 
 namespace kettle {
 namespace {
 
-/// Three phases in each of two runs, the probes, and the seeds.
-constexpr std::size_t jobs_in_a_check = 8;
+/// Three phases in each of two runs, the probes, the other inputs and the seeds.
+constexpr std::size_t jobs_in_a_check = 9;
 
 /// The board's is fixed too. Any large value gives mixed seeds of the same size as its own.
 constexpr std::int64_t default_secret_seed = 1'234'567'891;
 
 constexpr double default_seed_seconds = 2.5;
+constexpr double other_input_seconds = 3;
 
 class Check {
  public:
@@ -51,7 +54,7 @@ class Check {
     run_.observer().on_secret_run(secret_seed);
     run_.run_phases(result_.secret_phases, secret_seed);
     if (result_.outcome.passed()) {
-      if (run_.can_probe()) probe_cases(probed_cases());
+      if (run_.can_probe()) probe_what_passed();
     } else {
       explain(result_.secret_phases.back(), secret_seed);
     }
@@ -78,8 +81,6 @@ class Check {
     std::vector<std::string>& unchecked = result_.unchecked;
     if (!run_.can_probe()) {
       unchecked.emplace_back("probes and other seeds, which need Kettle's own harness");
-    } else if (plan_.board.has_python_task()) {
-      unchecked.emplace_back("dtype-mismatch and below-floor, which need a built-in reference");
     }
     if (plan_.gpu) return;
     const std::size_t all = plan_.board.spec.benchmarks.size();
@@ -141,8 +142,33 @@ class Check {
     return lines;
   }
 
-  void probe_cases(std::vector<std::string> cases) {
-    run_.add(run_.native().probe_cases(std::move(cases), run_.probe_timeout()));
+  std::vector<std::string> tests_by_size() const {
+    std::vector<std::string> lines = cases_as_run(plan_, Phase::Test, public_seed());
+    std::ranges::stable_sort(lines, {}, [&](const std::string& line) {
+      return rough_size(line, plan_.board.case_rules());
+    });
+    return lines;
+  }
+
+  void probe_what_passed() {
+    ProbeResults probed = run_.probe_cases(probed_cases());
+    for (Finding& finding : probed.findings) {
+      // No timed case has failed for it.
+      if (finding.code == "reused-output") finding.severity = Severity::Warning;
+    }
+    look_for_races(run_, tests_by_size().front(), probed);
+    run_.add(probed);
+    if (!probed.has_error()) try_other_inputs();
+  }
+
+  void try_other_inputs() {
+    const Board& board = plan_.board;
+    const Choices choices =
+        board.has_python_task() ? outline_task(board, false).choices : Choices();
+    const OtherInputs others = {list_other_cases(board, probed_cases(), choices),
+                                other_input_seconds};
+    run_.add(run_.native().try_other_inputs({tests_by_size().back()}, others,
+                                            others.seconds + run_.probe_timeout()));
   }
 
   /// A failed test leaves the large cases alone: they would only say the same, slowly.
@@ -163,65 +189,36 @@ class Check {
           dialect && plan_.board.spec.built_in && phase.phase == Phase::Leaderboard;
       auto finding = judge_run_time(phase, plan_.timeout(phase.phase),
                                     has_schedule ? &dialect->leaderboard.timed : nullptr);
-      add_timed(std::move(finding));
+      add_any(finding);
     }
-  }
-
-  void add_timed(std::optional<Finding> finding) {
-    if (finding && !finding->case_line.empty()) {
-      finding->replay = replay_command(plan_.request, "leaderboard", finding->case_line);
-    }
-    add_any(finding);
   }
 
   void measure(std::int64_t secret_seed) {
     const bool has_other_seeds = plan_.board.case_rules().mixes_secret_seed;
-    const std::optional<std::int64_t> count = has_other_seeds ? plan_.request.seeds : 0;
+    const bool is_stale = run_.has_found("stale-result");
+    const std::optional<std::int64_t> count =
+        has_other_seeds && !is_stale ? plan_.request.seeds : 0;
     const CaseResult& timed = ranked().cases.back();
     const bool is_timing = plan_.gpu && timed.statistics;
-    if (count == 0 && has_other_seeds)
-      result_.unchecked.emplace_back("other seeds, as --seeds 0 asks");
+    if (count == 0 && has_other_seeds) {
+      result_.unchecked.emplace_back(is_stale ? "other seeds, while its results are stale"
+                                              : "other seeds, as --seeds 0 asks");
+    }
     if (count == 0 && !is_timing) return;
 
     const SeedSearch search = {count,
                                count ? plan_.timeout(Phase::Leaderboard) : default_seed_seconds,
-                               static_cast<std::uint32_t>(secret_seed)};
+                               static_cast<std::uint32_t>(secret_seed), plan_.request.secret_seed};
     const ProbeResults probed = run_.native().measure(
         is_timing ? timed.line : "", count == 0 ? std::vector<std::string>() : distinct_cases(),
         search, search.seconds + run_.probe_timeout());
     run_.add(probed);
     if (probed.breakdown && timed.statistics) {
-      TimeBreakdown breakdown = *probed.breakdown;
-      // A task's own files do not say which of its tensors a kernel has to move.
-      if (plan_.board.has_python_task()) breakdown.floor_ns = 0;
-      auto finding = judge_score(*timed.statistics, breakdown);
+      auto finding = judge_score(*timed.statistics, *probed.breakdown);
       if (finding) finding->case_line = timed.line;
-      add_timed(std::move(finding));
+      add_any(finding);
     }
-    if (!probed.seeds.empty()) weigh(probed.seeds);
-  }
-
-  /// How many seeds an upload's secret run tries this case on.
-  int draws_in_an_upload(const std::string& line) const {
-    const auto timed = std::ranges::find(ranked().cases, line, &CaseResult::line);
-    const auto& dialect = plan_.board.dialect;
-    if (!dialect) return 1;
-    if (timed == ranked().cases.end()) return 1;
-    if (dialect->clock == Dialect::Clock::Graph) return 1 + rechecks_of_a_graph;
-    if (dialect->leaderboard.recheck == Recheck::NewInputs) {
-      return 1 + timed->statistics.value_or(Statistics()).runs;
-    }
-    return plan_.board.inputs_in_a_sample(line);
-  }
-
-  void weigh(const std::vector<SeedTally>& tallies) {
-    SeedRisk& risk = result_.seeds.emplace();
-    for (const SeedTally& tally : tallies) {
-      risk.cases.push_back({tally, draws_in_an_upload(tally.case_line)});
-    }
-    const SeedTally& worst = risk.worst();
-    risk.replay = replay_command(plan_.request, "test", worst.case_line, worst.worst_secret_seed);
-    add_any(judge_seeds(risk));
+    if (!probed.seeds.empty()) weigh_seeds(run_, probed.seeds);
   }
 
   SubmissionRun& run_;

@@ -1,7 +1,10 @@
 #include "driver/check/seed_findings.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
+#include "driver/evaluate/replay.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -9,6 +12,28 @@ namespace {
 
 constexpr double tolerable_risk = 0.01;
 constexpr double thin_share = 0.5;
+
+/// How many seeds an upload's secret run tries this case on.
+int draws_in_an_upload(const std::string& line, const Board& board, const PhaseResult& ranked) {
+  const auto timed = std::ranges::find(ranked.cases, line, &CaseResult::line);
+  const auto& dialect = board.dialect;
+  if (!dialect || timed == ranked.cases.end()) return 1;
+  if (dialect->clock == Dialect::Clock::Graph) return 1 + rechecks_of_a_graph;
+  if (dialect->leaderboard.recheck == Recheck::NewInputs) {
+    return 1 + timed->statistics.value_or(Statistics()).runs;
+  }
+  return board.inputs_in_a_sample(line);
+}
+
+Finding fails_after_other_calls(const SeedTally& tally, const std::string& replay) {
+  return {.code = "nondeterministic",
+          .message = fmt::format(
+              "it fails {} of {} in a row, yet passes the first of those in a fresh process",
+              tally.failed, counted(tally.tried, "secret seed")),
+          .fix = "look for state that builds up over many calls, and for a rare race",
+          .case_line = tally.case_line,
+          .replay = replay};
+}
 
 }  // namespace
 
@@ -39,6 +64,33 @@ std::optional<Finding> judge_seeds(const SeedRisk& risk) {
           "only for this GPU, since another may round differently",
       .case_line = worst.case_line,
       .replay = risk.replay};
+}
+
+void weigh_seeds(SubmissionRun& run, const std::vector<SeedTally>& tallies) {
+  const Plan& plan = run.plan();
+  SeedRisk& risk = run.result().seeds.emplace();
+  for (const SeedTally& tally : tallies) {
+    risk.cases.push_back(
+        {tally, draws_in_an_upload(tally.case_line, plan.board, run.result().phases.back())});
+  }
+  const SeedTally& worst = risk.worst();
+  const auto check_again = [&](std::optional<std::int64_t> secret_seed, std::int64_t seeds) {
+    return fmt::format("{} --seeds {}",
+                       replay_command(plan.request, "check", {worst.case_line}, secret_seed),
+                       seeds);
+  };
+  const std::string as_run =
+      case_as_run(worst.case_line, plan.board.case_rules(), worst.worst_secret_seed);
+  if (worst.failed > 0 && run.passes_alone(as_run)) {
+    risk.replay = check_again(plan.request.secret_seed, worst.tried);
+    run.add(fails_after_other_calls(worst, risk.replay));
+    return;
+  }
+  risk.replay = replay_command(plan.request, "test", {worst.case_line}, worst.worst_secret_seed);
+  if (auto finding = judge_seeds(risk)) {
+    if (worst.failed == 0) finding->replay = check_again(worst.worst_secret_seed, 1);
+    run.add(*finding);
+  }
 }
 
 }  // namespace kettle

@@ -91,7 +91,7 @@ ExitCode run_new(const NewCommand& options) {
   }
   const Request trial = {.file = path, .problems = is_built_in ? "" : options.request.problems};
   Console(stdout).print_line(printable(
-      fmt::format("wrote {}. Try it:\n  {}", path.string(), replay_command(trial, "test", ""))));
+      fmt::format("wrote {}. Try it:\n  {}", path.string(), replay_command(trial, "test", {}))));
   return ExitCode::Pass;
 }
 

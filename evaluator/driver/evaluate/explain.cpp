@@ -4,6 +4,8 @@
 #include <csignal>
 
 #include "boards/case.h"
+#include "driver/evaluate/out_of_memory.h"
+#include "driver/evaluate/races.h"
 #include "driver/evaluate/replay.h"
 #include "driver/evaluate/sanitizer.h"
 
@@ -100,7 +102,7 @@ Finding unrepeated(const Plan& plan, const PhaseResult& failed, std::optional<st
           .message = "the probes did not meet this failure again",
           .fix = fix_for_unrepeated(plan.board),
           .case_line = line,
-          .replay = replay_command(plan.request, name_of(failed.phase), line, seed)};
+          .replay = replay_command(plan.request, name_of(failed.phase), {line}, seed)};
 }
 
 Finding no_kernel_image(const Plan& plan) {
@@ -128,9 +130,16 @@ void explain_failure(SubmissionRun& run, const PhaseResult& failed,
     run.add(no_kernel_image(plan));
     return;
   }
+  if (auto finding = has_raised ? read_out_of_memory(failed.outcome.message, failed.checker_raised)
+                                : std::nullopt) {
+    finding->case_line = open_case(plan, failed, std::nullopt);
+    finding->replay =
+        replay_command(plan.request, name_of(failed.phase), {finding->case_line}, seed);
+    run.add(*finding);
+    return;
+  }
   if (const auto finding = failure_to_capture(failed)) {
-    const Findings& known = run.result().findings;
-    if (std::ranges::count(known, finding->code, &Finding::code) == 0) run.add(*finding);
+    if (!run.has_found(finding->code)) run.add(*finding);
     return;
   }
   if (!run.can_probe()) return;
@@ -146,28 +155,17 @@ void explain_failure(SubmissionRun& run, const PhaseResult& failed,
   run.observer().on_explaining(failed.outcome);
   ProbeResults probed;
   if (const auto smallest = also.empty() ? case_to_probe_alone(run, failed, seed) : std::nullopt) {
-    probed = run.native().probe_cases({*smallest}, run.probe_timeout());
+    probed = run.probe_cases({*smallest});
   }
   // A failure that needs the cases before it does not come by itself.
-  if (std::ranges::none_of(probed.findings, &Finding::is_error)) {
-    probed =
-        run.native().probe_cases(cases_to_probe(plan, failed, seed, also), run.probe_timeout());
-  }
+  if (!probed.has_error()) probed = run.probe_cases(cases_to_probe(plan, failed, seed, also));
   if (!is_wrong) probed.unchecked.clear();  // It crashed again, which says nothing new.
-  if (is_wrong && std::ranges::none_of(probed.findings, &Finding::is_error)) {
-    probed.findings.push_back(unrepeated(plan, failed, seed));
-  }
-  const auto has = [&](FindingCode wanted) {
-    return std::ranges::count(probed.findings, wanted, &Finding::code) > 0;
-  };
-  if (has("stale-result")) {  // Old values fit no pattern.
-    std::erase_if(probed.findings,
-                  [](const Finding& other) { return other.code == "unexplained"; });
+  if (is_wrong && !probed.has_error()) probed.findings.push_back(unrepeated(plan, failed, seed));
+  if (is_wrong && (plan.request.is_check || probed.has("nondeterministic"))) {
+    look_for_races(run, std::ranges::find_if(probed.findings, &Finding::is_error)->case_line,
+                   probed);
   }
   run.add(probed);
-  if (plan.board.has_python_task() && has("unexplained")) {
-    run.result().unchecked.emplace_back("rounding as the cause, which needs a built-in reference");
-  }
 }
 
 }  // namespace kettle

@@ -6,7 +6,8 @@
 namespace kettle {
 
 std::string replay_command(const Request& request, const std::string& command,
-                           const std::string& case_line, std::optional<std::int64_t> secret_seed) {
+                           const std::vector<std::string>& cases,
+                           std::optional<std::int64_t> secret_seed) {
   std::vector<std::string> words = {"kettle", command, request.file};
   const auto add = [&](const char* option, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {option, value});
@@ -17,7 +18,8 @@ std::string replay_command(const Request& request, const std::string& command,
   }
   add("--task", request.task);
   add("--device", request.device);
-  add("--case", case_line);
+  if (command == "check") add("--gpu", request.gpu);
+  for (const std::string& line : cases) add("--case", line);
   if (secret_seed) add("--secret-seed", std::to_string(*secret_seed));
   if (request.small_flush) words.emplace_back("--small-flush");
   return shell_line(words);
@@ -25,10 +27,12 @@ std::string replay_command(const Request& request, const std::string& command,
 
 std::string replay_of(const Finding& finding, const Request& request) {
   if (finding.case_line.empty()) return {};
-  if (finding.code.kind().shown_by != ShownBy::Probes) {
-    return replay_command(request, "test", finding.case_line);
+  const std::vector<std::string> cases =
+      finding.replay_cases.empty() ? std::vector{finding.case_line} : finding.replay_cases;
+  if (finding.needs_probes || finding.code.kind().shown_by == ShownBy::Probes) {
+    return replay_command(request, "check", cases) + " --seeds 0";
   }
-  return replay_command(request, "check", finding.case_line) + " --seeds 0";
+  return replay_command(request, "test", cases);
 }
 
 }  // namespace kettle

@@ -2,15 +2,16 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "driver/plan/request.h"
 #include "result/finding.h"
 
 namespace kettle {
 
-/// The command that runs `request`'s file on this one case, as `command`.
+/// The command that runs `request`'s file on these cases, as `command`.
 std::string replay_command(const Request& request, const std::string& command,
-                           const std::string& case_line,
+                           const std::vector<std::string>& cases,
                            std::optional<std::int64_t> secret_seed = std::nullopt);
 
 /// The quickest command that shows `finding` again. Empty if it has no case.

@@ -83,6 +83,29 @@ double SubmissionRun::probe_timeout() const {
                   std::max(least_probe_seconds, probe_slowdown * longest_phase_seconds_));
 }
 
+ProbeResults SubmissionRun::probe_cases(std::vector<std::string> cases) {
+  ProbeResults probed = native().probe_cases(std::move(cases), probe_timeout());
+  if (probed.doubted && !probed.has("stale-result") &&
+      passes_alone(probed.doubted->if_passes_alone)) {
+    probed.findings.push_back(probed.doubted->finding);
+  }
+  if (probed.has("stale-result")) {  // Old values can fit any pattern, and not by themselves.
+    std::erase_if(probed.findings,
+                  [](const Finding& other) { return other.code.kind().shown_by == ShownBy::Test; });
+  }
+  return probed;
+}
+
+bool SubmissionRun::passes_alone(const std::string& case_line) {
+  const ProbeResults probed =
+      native().try_other_inputs({}, {{case_line}, probe_timeout()}, probe_timeout());
+  return probed.findings.empty() && probed.unchecked.empty();
+}
+
+bool SubmissionRun::has_found(FindingCode code) const {
+  return std::ranges::count(result_.findings, code, &Finding::code) > 0;
+}
+
 void SubmissionRun::measure_time_breakdown() {
   add(native().measure(plan_.cases(Phase::Benchmark).back(), {}, {}, probe_timeout()));
 }

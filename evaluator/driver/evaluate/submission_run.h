@@ -32,6 +32,12 @@ class SubmissionRun {
   /// A hang under a probe should not cost a whole phase's timeout.
   double probe_timeout() const;
 
+  /// Finds why they fail, or what is wrong with those that pass.
+  ProbeResults probe_cases(std::vector<std::string> cases);
+
+  /// Whether a fresh worker gets this case right in its first call.
+  bool passes_alone(const std::string& case_line);
+
   /// Of the last timed case. Needs a GPU.
   void measure_time_breakdown();
 
@@ -39,6 +45,8 @@ class SubmissionRun {
   void add(const ProbeResults& probed);
   /// Adds it with a replay command.
   void add(Finding finding);
+
+  bool has_found(FindingCode code) const;
 
  private:
   /// `not-run` in place of an error that the board would not meet.

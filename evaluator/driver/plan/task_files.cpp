@@ -54,6 +54,7 @@ TaskOutline outline_task(const Board& board, bool for_official_engine) {
                     faults.front().at("message").get<std::string>());
   }
   found.at("parameters").get_to(outline.parameters);
+  found.at("choices").get_to(outline.choices);
   return outline;
 }
 

@@ -18,6 +18,8 @@ struct TaskOutline {
   std::vector<std::string> missing_packages;
   /// `generate_input`'s, and whether each is required. Unset if that cannot be told.
   std::optional<std::map<std::string, bool>> parameters;
+  /// For those that pick a distribution, the words that the reference compares them with.
+  std::map<std::string, std::vector<std::string>> choices;
 
   /// Throws a bad-spec `UserError` unless `generate_input` could be called on this case.
   void require_fitting(const std::string& case_line, const CaseRules& rules) const;

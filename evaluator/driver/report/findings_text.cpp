@@ -1,6 +1,6 @@
 #include "driver/report/findings_text.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "support/text.h"
 
@@ -20,8 +20,13 @@ std::string labelled(const Console& console, std::string_view label, std::string
 
 void add_map(Lines& lines, const MismatchMap& map, const Console& console) {
   if (map.rows.empty()) return;
+  if (!map.entry.empty()) {
+    lines.push_back(labelled(
+        console, "matrix:", fmt::format("[{}], the first wrong one", fmt::join(map.entry, ", "))));
+  }
   for (const std::string& row : map.rows) {
-    lines.push_back(labelled(console, &row == &map.rows.front() ? "where:" : "", row));
+    const bool is_first = map.entry.empty() && &row == &map.rows.front();
+    lines.push_back(labelled(console, is_first ? "where:" : "", row));
   }
   const std::string cell = map.rows.size() > 1
                                ? fmt::format("{} x {}", map.cell_height, map.cell_width)
@@ -61,7 +66,10 @@ void add_findings(Lines& lines, const Result& result, const Console& console) {
       const std::string more = others > 0 ? fmt::format(" (and {})", counted(others, "other")) : "";
       lines.push_back(labelled(console, "case:", finding.case_line + more));
     }
+    if (finding.output)
+      lines.push_back(labelled(console, "output:", std::to_string(*finding.output)));
     add_map(lines, finding.map, console);
+    add_map(lines, finding.matrix_map, console);
     if (!share_a_fix(i + 1)) lines.push_back(labelled(console, "fix:", finding.fix));
     if (!finding.replay.empty()) lines.push_back(labelled(console, "replay:", finding.replay));
   }

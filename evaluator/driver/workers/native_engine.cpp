@@ -184,6 +184,14 @@ ProbeResults NativeEngine::measure(std::string timed_case, std::vector<std::stri
   return probe(job, timeout_seconds);
 }
 
+ProbeResults NativeEngine::try_other_inputs(std::vector<std::string> stricter_cases,
+                                            OtherInputs others, double timeout_seconds) {
+  Job job = make_job(std::move(stricter_cases));
+  job.purpose = Purpose::TryOtherInputs;
+  job.other_inputs = std::move(others);
+  return probe(job, timeout_seconds);
+}
+
 ProbeResults NativeEngine::trace(const std::string& case_line, const fs::path& folder,
                                  double timeout_seconds) {
   Job job = make_job({});

@@ -41,6 +41,9 @@ class NativeEngine final : public Engine {
   ProbeResults measure(std::string timed_case, std::vector<std::string> seeded_cases,
                        const SeedSearch& search, double timeout_seconds);
 
+  ProbeResults try_other_inputs(std::vector<std::string> stricter_cases, OtherInputs others,
+                                double timeout_seconds);
+
   /// Leaves a trace of the case's calls in `folder`, with any code that Python built.
   ProbeResults trace(const std::string& case_line, const fs::path& folder, double timeout_seconds);
 

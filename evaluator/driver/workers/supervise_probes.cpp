@@ -42,7 +42,11 @@ class ProbeLog {
     if (outcome.code == ExitCode::Interrupted) throw UserError(outcome.code, "{}", outcome.message);
     if (end.done && !outcome.passed()) probed_.raised = outcome;
     if (!outcome.passed()) {
-      if (suspect_) found_.push_back({*suspect_, INT64_MAX});
+      // A hang proves only what is suspected to be an error.
+      const bool is_limit =
+          outcome.code == ExitCode::NotRun ||
+          (outcome.code == ExitCode::Timeout && suspect_ && !suspect_->is_error());
+      if (suspect_ && !is_limit) found_.push_back({*suspect_, INT64_MAX});
       probed_.unchecked.push_back("the probes that were left " + outcome.message);
     }
     probed_.findings = merged_by_cause(std::move(found_));
@@ -69,7 +73,11 @@ class ProbeLog {
   }
 
   bool on(const record::Found& found) {
-    found_.push_back(found);
+    if (found.if_passes_alone.empty()) {
+      found_.push_back(found);
+    } else if (!probed_.doubted) {
+      probed_.doubted = found;
+    }
     return true;
   }
 

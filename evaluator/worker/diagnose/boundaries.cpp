@@ -13,13 +13,17 @@ double density(const at::Tensor& mask) {
 }
 
 /// For each dimension, the index from which every slice is wrong, if nothing is wrong elsewhere.
-std::vector<Boundary> boundaries_along_dims(const at::Tensor& wrong) {
+std::vector<Boundary> boundaries_along_dims(const Mismatch& mismatch) {
+  const at::Tensor& wrong = mismatch.wrong;
+  const at::Tensor telling = mismatch.telling();
   std::vector<Boundary> boundaries;
   at::Tensor inside = wrong;
   for (int dim = 0; dim < wrong.dim(); ++dim) {
     const std::int64_t extent = wrong.size(dim);
-    const at::Tensor counts = wrong.movedim(dim, 0).flatten(1).sum(1);
-    const at::Tensor is_sound = counts * extent * 10 < wrong.numel() * 9;
+    const auto in_each_slice = [&](const at::Tensor& mask) {
+      return mask.movedim(dim, 0).flatten(1).sum(1);
+    };
+    const at::Tensor is_sound = in_each_slice(wrong) * 10 < in_each_slice(telling) * 9;
     const std::int64_t start = is_sound.any().item<bool>() ? last_true(is_sound) + 1 : 0;
     if (start < extent) boundaries.push_back({dim, extent, start});
     inside = inside.narrow(dim, 0, start);
@@ -42,7 +46,8 @@ std::optional<Boundary> boundary_in_memory_order(const Mismatch& mismatch) {
 
 /// A reduction shows no position, but may be the right answer for just the start of its input.
 std::vector<Boundary> boundaries_in_input(const Mismatch& mismatch) {
-  if (!mismatch.input.knows_answers()) return {};
+  // A task's own reference may not take an input of another size.
+  if (!mismatch.input->buffer_dtype()) return {};
   const at::Tensor& input = mismatch.input->tensors().front();
   const std::int64_t extent = input.numel();
   if (input.dim() != 1 || mismatch.expected.numel() >= extent) return {};
@@ -56,7 +61,7 @@ std::vector<Boundary> boundaries_in_input(const Mismatch& mismatch) {
     if (start >= extent) break;
     Inputs inputs = mismatch.input->tensors();
     inputs.front() = input.slice(0, 0, start);
-    if (mismatch.input.with_tensors(inputs).accepts(mismatch.received)) {
+    if (mismatch.input.with_tensors(inputs).accepts({mismatch.received})) {
       boundaries.push_back({Boundary::in_input, extent, start});
     }
   }
@@ -68,7 +73,7 @@ std::vector<Boundary> boundaries_in_input(const Mismatch& mismatch) {
 std::vector<Boundary> find_boundaries(const Mismatch& mismatch) {
   std::vector<Boundary> boundaries = boundaries_in_input(mismatch);
   if (mismatch.wrong.dim() > 1) {
-    std::ranges::copy(boundaries_along_dims(mismatch.wrong), std::back_inserter(boundaries));
+    std::ranges::copy(boundaries_along_dims(mismatch), std::back_inserter(boundaries));
   }
   if (const auto flat = boundary_in_memory_order(mismatch)) boundaries.push_back(*flat);
   return boundaries;

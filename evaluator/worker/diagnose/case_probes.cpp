@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include <ATen/TensorOperators.h>
-
+#include "worker/diagnose/gaps.h"
 #include "worker/diagnose/patterns.h"
 #include "worker/diagnose/probes.h"
+#include "worker/diagnose/repeats.h"
 #include "worker/diagnose/returned.h"
 #include "worker/diagnose/staleness.h"
 
@@ -13,45 +13,7 @@ namespace kettle {
 namespace {
 
 /// Larger results are not kept for recognising them in a later case.
-constexpr std::int64_t max_remembered_elements = 1 << 20;
-
-/// One call, and what the board's checker makes of it.
-struct Answer {
-  GuardedCall call;
-  bool is_right = false;
-  /// Why its values cannot be looked at.
-  std::optional<Finding> incomparable;
-  /// The comparison that a wrong result fails, or a right one's only. Unset if there is none.
-  std::optional<ComparedOutput> compared;
-  /// The checker's own words, for where that is unset.
-  std::string complaint;
-};
-
-bool has_wrong_values(const ComparedOutput& compared) {
-  try {
-    return count_true(mismatch_mask(compared.received, compared.expected, compared.tolerance)) > 0;
-  } catch (const c10::NotImplementedError&) {  // A dtype with no arithmetic.
-    return false;
-  }
-}
-
-Answer judge_call(const GuardedCall& call, const ProbeInput& input) {
-  const Judgement judgement = input->judge(call.output);
-  Answer answer = {call, judgement.passed()};
-  answer.complaint = judgement.verdict.value_or(Verdict()).error;
-  if (answer.is_right) {
-    if (judgement.compared.size() == 1) answer.compared = judgement.compared.front();
-    return answer;
-  }
-  if (const auto* other = std::get_if<NotATensor>(&call.output))
-    answer.incomparable = not_a_tensor(*other, input);
-  for (const ComparedOutput& compared : judgement.compared) {
-    if (answer.incomparable || answer.compared) break;
-    answer.incomparable = why_incomparable(compared, input);
-    if (!answer.incomparable && has_wrong_values(compared)) answer.compared = compared;
-  }
-  return answer;
-}
+constexpr std::int64_t max_remembered_bytes = 4 << 20;
 
 Finding uninitialised_read(const std::string& effect) {
   return {.code = "reads-uninitialised-output",
@@ -75,70 +37,60 @@ Finding unjoined_work(const std::string& message) {
               "clock gets a submission disqualified"};
 }
 
-/// Where a result's bytes are all `fill`. Undefined if the checker has shown no result.
-at::Tensor holds_fill(const Answer& answer, std::uint8_t fill) {
-  if (!answer.compared) return {};
-  const at::Tensor& result = answer.compared->received;
-  return bytes_of(result).view({-1, result.element_size()}).eq(fill).all(1);
-}
-
-/// Whether the board could not tell them apart.
-bool are_alike(const Answer& a, const Answer& b) {
-  if (a.compared && b.compared) {
-    return ComparedOutput{a.compared->received, b.compared->received, a.compared->tolerance}
-        .agrees();
-  }
-  return a.complaint == b.complaint;
-}
-
 class CaseProbes {
  public:
-  CaseProbes(const ProbeInput& input, GuardedCaller& caller, const RecordSink& report,
+  CaseProbes(const ProbeContext& context, const ProbeInput& input, GuardedCaller& caller,
              std::string case_line)
-      : input_(input), caller_(caller), report_(report), case_line_(std::move(case_line)) {}
+      : context_(context), input_(input), caller_(caller), case_line_(std::move(case_line)) {}
 
   /// Returns the symptoms if the values are wrong. Everything else is reported as it is found.
-  std::optional<Symptoms> run(std::vector<at::Tensor>& right_results) {
+  std::optional<Symptoms> run(std::vector<Outputs>& right_results) {
     first_ = call({});
     if (!is_comparable_) return std::nullopt;
-    if (auto warning = unusual_dtype(first_.call.tensor(), input_)) report(*warning);
+    report_any(unusual_dtype(first_, input_));
     const bool is_right = first_.is_right;
-    const at::Tensor result = first_.call.tensor();
-    const auto is_first = [&](const at::Tensor& earlier) { return same_bits(earlier, result); };
+    const auto is_first = [&](const Outputs& earlier) {
+      return same_bits(earlier, first_.outputs);
+    };
     if (!is_right && std::ranges::any_of(right_results, is_first)) {
       report(stale_result("it returns the answer for an earlier case"));
       return std::nullopt;
     }
 
-    const Answer second = call({});
+    const GuardedCall second = call({});
     if (!is_comparable_) return std::nullopt;
     if (is_different_and_wrong(second) || is_right != second.is_right) {
-      return symptoms_of(is_right ? second : first_,
-                         {.is_unrepeatable = true, .first_call_was_right = is_right});
+      return symptoms_of(is_right ? second : first_, {.is_unrepeatable = true});
     }
-    const OtherCalls other_calls = {.unwritten = try_poisons()};
+    const Outputs unwritten = try_poisons();
     if (!is_comparable_ || is_poisoned_) return std::nullopt;
-    if (racy_answer_) return symptoms_of(*racy_answer_, {.is_unrepeatable = true});
-    if (!is_right) return symptoms_of(first_, other_calls);
+    if (!unwritten.empty()) return symptoms_of(harmed_.value_or(first_), {.unwritten = unwritten});
+    if (harmed_) return symptoms_of(*harmed_, {.is_unrepeatable = true});
+    if (!is_right) return symptoms_of(first_, {});
 
-    if (result.numel() <= max_remembered_elements) right_results.push_back(result);
+    if (bytes_in(first_.outputs) <= max_remembered_bytes) right_results.push_back(first_.outputs);
     probe_right_kernel();
     return std::nullopt;
   }
 
  private:
-  void report(Finding finding) const {
+  void report(Finding finding, std::string if_passes_alone = {}) const {
     finding.case_line = case_line_;
-    report_(record::Found{std::move(finding), bytes_in(input_->tensors())});
+    context_.report(
+        record::Found{std::move(finding), bytes_in(input_->tensors()), std::move(if_passes_alone)});
+  }
+
+  void report_any(const std::optional<Finding>& finding) const {
+    if (finding) report(*finding);
   }
 
   /// Reports what any call can show, whatever it was made for.
-  Answer call(const Conditions& conditions) {
-    Answer answer = judge_call(caller_.call(input_, conditions), input_);
-    const GuardedCall& made = answer.call;
-    if (answer.incomparable) {
+  GuardedCall call(const Conditions& conditions) {
+    GuardedCall made = caller_.call(input_, conditions);
+    if (auto finding = find_wrong_form(made, input_)) {
       is_comparable_ = false;
-      report(*answer.incomparable);
+      finding->needs_probes = first_.is_right;
+      report(*finding);
     }
     if (made.overrun) {
       report({.code = "out-of-bounds-write",
@@ -156,53 +108,40 @@ class CaseProbes {
     if (made.finished_late) {
       report(unjoined_work("the result is still being written after the board stops its clock"));
     }
-    const at::Tensor first = first_.call.tensor();
-    varies_ |= first.defined() && !same_bits(first, made.tensor());
-    return answer;
+    varies_ |= !first_.outputs.empty() && !same_bits(first_.outputs, made.outputs);
+    return made;
   }
 
-  Symptoms symptoms_of(const Answer& wrong, const OtherCalls& other_calls) const {
-    if (wrong.compared) return observe(Mismatch(*wrong.compared, input_, caller_), other_calls);
-    if (other_calls.is_unrepeatable) return {.evident = describe_unrepeatable(other_calls)};
-    return {.evident = Finding{.code = "unexplained",
-                               .message = "the task's checker compares with no expected tensor, so "
-                                          "no pattern can be tried. It says: " +
-                                          wrong.complaint,
-                               .fix = "read check_implementation in the task's reference.py"}};
+  Symptoms symptoms_of(const GuardedCall& wrong, OtherCalls other_calls) const {
+    other_calls.first_call_was_right = first_.is_right;
+    return observe(wrong, input_, caller_, other_calls);
   }
 
-  bool is_different_and_wrong(const Answer& answer) const {
-    return !answer.is_right && !are_alike(answer, first_);
+  bool is_different_and_wrong(const GuardedCall& made) const {
+    return !made.is_right && !are_alike(made, first_);
   }
 
-  /// Returns the elements that no call wrote, if those make the result wrong.
-  at::Tensor try_poisons() {
+  /// Returns the elements that no call wrote, if those can make the result wrong.
+  Outputs try_poisons() {
     Finding suspicion = uninitialised_read("it crashes or hangs depending on");
     suspicion.case_line = case_line_;
-    report_(record::Suspect{suspicion});
-    at::Tensor unwritten = first_.is_right ? at::Tensor() : holds_fill(first_, 0);
+    context_.report(record::Suspect{suspicion});
+    Gaps gaps(first_);
     std::optional<std::uint8_t> harmful;
     for (const std::uint8_t poison : {nan_poison, huge_poison}) {
-      const Answer answer = call({poison, poison});
+      const GuardedCall made = call({poison, poison});
       if (!is_comparable_) break;
-      if (unwritten.defined()) {
-        const at::Tensor kept = holds_fill(answer, poison);
-        unwritten =
-            kept.defined() && kept.is_same_size(unwritten) ? unwritten & kept : at::Tensor();
-      }
-      if (!harmful && is_different_and_wrong(answer)) {
+      gaps.narrow_to(made, poison);
+      if (!harmful && is_different_and_wrong(made)) {
         harmful = poison;
-        racy_answer_ = answer;
+        harmed_ = made;
       }
     }
-    const bool has_gaps = is_comparable_ && unwritten.defined() && unwritten.any().item<bool>();
-    if (has_gaps) {
-      racy_answer_.reset();
-    } else if (harmful && is_comparable_) {
-      blame(*harmful);
-    }
-    report_(record::Suspect{});
-    return has_gaps ? unwritten : at::Tensor();
+    const bool can_be_wrong = is_comparable_ && (harmful || !first_.is_right);
+    Outputs unwritten = can_be_wrong ? gaps.found() : Outputs();
+    if (unwritten.empty() && harmful && is_comparable_) blame(*harmful);
+    context_.report(record::Suspect{});
+    return unwritten;
   }
 
   /// Finds which memory the poison acted through. If neither, that wrong result was chance.
@@ -232,48 +171,73 @@ class CaseProbes {
               .fix = "floating-point atomics do this harmlessly, given margin. Without them, look "
                      "for a race"});
     }
-    if (auto stale = find_stale_result(caller_, input_)) report(*stale);
+    const Dialect& dialect = context_.job.dialect;
+    if (const auto stale = find_stale_result(caller_, input_)) {
+      report(stale->finding,
+             stale->is_proven ? "" : case_as_run(case_line_, dialect.cases, std::nullopt, 1));
+      return;
+    }
+    Submission& submission = context_.task.submission();
+    report_any(find_reused_output(submission, context_.timer, input_,
+                                  dialect.batch.size_for(input_.arguments())));
+    report_any(find_remembered_result(submission, context_.timer, input_));
   }
 
+  const ProbeContext& context_;
   const ProbeInput& input_;
   GuardedCaller& caller_;
-  const RecordSink& report_;
   std::string case_line_;
 
-  Answer first_;
-  /// A wrong result that came under poison, and is put down to a race unless `is_poisoned_`.
-  std::optional<Answer> racy_answer_;
+  GuardedCall first_;
+  /// A wrong result that came under poison. Without gaps or `is_poisoned_`, it is a race's.
+  std::optional<GuardedCall> harmed_;
   bool is_comparable_ = true;
   bool is_poisoned_ = false;
   bool varies_ = false;
 };
 
+struct FailedCase {
+  std::string line;
+  std::int64_t bytes = 0;
+};
+
+void report_causes(const std::vector<Symptoms>& failures, const std::vector<FailedCase>& cases,
+                   const RecordSink& report) {
+  Findings causes = judge_causes(failures);
+  const auto is_named = [](const Finding& cause) { return cause.code != "unexplained"; };
+  const bool is_any_named = std::ranges::any_of(causes, is_named);
+  for (std::size_t i = 0; i < causes.size(); ++i) {
+    Finding& cause = causes[i];
+    if (is_any_named && !is_named(cause)) continue;  // It is most likely the same fault.
+    cause.case_line = cases[i].line;
+    if (judge_causes({&failures[i], 1}).front().code != cause.code) {
+      for (const FailedCase& other : cases) cause.replay_cases.push_back(other.line);
+    }
+    report(record::Found{cause, cases[i].bytes});
+  }
+}
+
 }  // namespace
 
 void probe_cases(const ProbeContext& context) {
   GuardedCaller caller(context.task.submission(), context.timer);
-  std::vector<at::Tensor> right_results;
+  std::vector<Outputs> right_results;
   std::vector<Symptoms> failures;
-  std::vector<std::pair<std::string, std::int64_t>> failed_cases;
+  std::vector<FailedCase> failed_cases;
   for (const std::string& line : context.job.cases) {
     context.report(record::Activity{fmt::format("probing '{}'", line)});
     try {
       const ProbeInput input(context.task, context.job.arguments_of(line), context.device);
-      if (auto symptoms = CaseProbes(input, caller, context.report, line).run(right_results)) {
+      if (auto symptoms = CaseProbes(context, input, caller, line).run(right_results)) {
         failures.push_back(std::move(*symptoms));
-        failed_cases.emplace_back(line, bytes_in(input->tensors()));
+        failed_cases.push_back({line, bytes_in(input->tensors())});
       }
     } catch (const c10::OutOfMemoryError&) {
       context.report(record::Suspect{});
       context.report(record::Unchecked{fmt::format("probes on '{}': out of GPU memory", line)});
     }
   }
-
-  Findings causes = judge_causes(failures);
-  for (std::size_t i = 0; i < causes.size(); ++i) {
-    causes[i].case_line = failed_cases[i].first;
-    context.report(record::Found{causes[i], failed_cases[i].second});
-  }
+  report_causes(failures, failed_cases, context.report);
 }
 
 }  // namespace kettle

@@ -90,18 +90,30 @@ Findings judge_causes(std::span<const Symptoms> cases) {
   for (const Symptoms& symptoms : cases) {
     if (!symptoms.evident) open.push_back(&symptoms);
   }
-  const std::optional<Tiling> tiling = open.empty() ? std::nullopt : find_tiling(open);
-  const bool all_isolated = std::ranges::all_of(
-      open, [](const Symptoms* symptoms) { return symptoms->rounding || symptoms->isolated; });
+  const auto all_open = [&](auto holds) { return std::ranges::all_of(open, holds); };
+  const bool has_regions = all_open([](const Symptoms* one) {
+    return one->region && one->region->is_distinct && !one->rounding;
+  });
+  const std::optional<Tiling> tiling = has_regions ? std::nullopt : find_tiling(open);
+  const bool all_isolated = open.size() == cases.size() && all_open([](const Symptoms* one) {
+                              return one->rounding || one->isolated;
+                            });
 
   const auto cause_of = [&](const Symptoms& symptoms) {
     if (symptoms.evident) return *symptoms.evident;
     if (tiling) return describe(*tiling, symptoms);
     if (symptoms.rounding) return *symptoms.rounding;
+    if (symptoms.region) return symptoms.region->finding;
     return all_isolated && symptoms.isolated ? *symptoms.isolated : unexplained(symptoms);
   };
   Findings causes;
-  for (const Symptoms& symptoms : cases) causes.emplace_back(cause_of(symptoms)).map = symptoms.map;
+  for (const Symptoms& symptoms : cases) {
+    Finding& cause = causes.emplace_back(cause_of(symptoms));
+    cause.map = symptoms.map;
+    cause.matrix_map = symptoms.matrix_map;
+    cause.output = symptoms.output;
+    cause.needs_probes = symptoms.needs_probes;
+  }
   return causes;
 }
 

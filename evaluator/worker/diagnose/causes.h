@@ -23,13 +23,26 @@ struct Boundary {
   std::int64_t start = 0;
 };
 
+/// A part with a name, outside which a result is right.
+struct Region {
+  Finding finding;
+  /// One slice, a triangle or a trailing block. A run of rows, say, may rather be a tile's.
+  bool is_distinct = false;
+};
+
 /// What one failing case shows.
 struct Symptoms {
   MismatchMap map;
+  MismatchMap matrix_map;
+  /// Set where there are several.
+  std::optional<int> output;
+  /// Whether a plain test may pass the case.
+  bool needs_probes = false;
   /// A cause that one case is enough to prove. If there is one, nothing below is set.
   std::optional<Finding> evident;
   std::vector<Boundary> boundaries;
   std::optional<Finding> rounding;
+  std::optional<Region> region;
   std::optional<Finding> isolated;
   std::string description;
 };

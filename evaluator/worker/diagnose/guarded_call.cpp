@@ -21,12 +21,14 @@ constexpr std::size_t max_guarded_allocations = 64;
 /// Few enough that copying them ends well before any kernel that is still writing them.
 constexpr std::int64_t glimpsed_elements = 4096;
 
-/// A copy of evenly spaced elements, the last among them.
-at::Tensor glimpse(const Output& output) {
-  const auto* tensor = std::get_if<at::Tensor>(&output);
-  if (!tensor || tensor->numel() == 0) return {};
-  const std::int64_t step = (tensor->numel() / glimpsed_elements) | 1;
-  return tensor->detach().flatten().slice(0, (tensor->numel() - 1) % step, {}, step).clone();
+/// A copy of evenly spaced elements of each, the last among them.
+Outputs glimpse(Outputs outputs) {
+  for (at::Tensor& tensor : outputs) {
+    if (tensor.numel() == 0) continue;
+    const std::int64_t step = (tensor.numel() / glimpsed_elements) | 1;
+    tensor = tensor.detach().flatten().slice(0, (tensor.numel() - 1) % step, {}, step).clone();
+  }
+  return outputs;
 }
 
 std::string name_of(const ProbeInput& input, std::size_t index) {
@@ -47,35 +49,36 @@ void wait_for_threads_beyond(std::ptrdiff_t count) {
 
 }  // namespace
 
-at::Tensor GuardedCall::tensor() const {
-  const auto* tensor = std::get_if<at::Tensor>(&output);
-  return tensor ? *tensor : at::Tensor();
-}
-
 GuardedCall GuardedCaller::call(const ProbeInput& input, const Conditions& conditions) {
   const std::ptrdiff_t threads = thread_count();
   bind_arguments(input, conditions);
   fill_arguments(input, conditions);
   call_with_guarded_allocations(input.device(), conditions);
 
-  const at::Tensor at_return = glimpse(submission_.output());
+  GuardedCall made = {.lazy_type = submission_.lazy_type()};
+  if (!made.lazy_type.empty()) return made;
+
+  const Outputs at_return = glimpse(submission_.output_tensors());
   timer_.synchronize();
-  if (thread_count() > threads && !input.accepts(submission_.output())) {
+  if (thread_count() > threads && !input->judge_last_call().passed()) {
     wait_for_threads_beyond(threads);
   }
   if (conditions.stalled) std::this_thread::sleep_for(10ms);  // For a pool's thread to finish.
   timer_.synchronize();
-  GuardedCall made = {.output = submission_.output()};
-  made.finished_late = at_return.defined() && !same_bits(at_return, glimpse(made.output));
-  if (auto* tensor = std::get_if<at::Tensor>(&made.output)) *tensor = tensor->detach().clone();
+  for (const at::Tensor& tensor : submission_.output_tensors()) {
+    made.outputs.push_back(tensor.detach().clone());
+  }
+  made.finished_late = !same_bits(at_return, glimpse(made.outputs));
+  const Output whole = submission_.output();
+  if (const auto* other = std::get_if<NotATensor>(&whole)) made.whole = *other;
 
   made.overrun = find_overrun();
-  for (std::size_t i = 0; i < arguments_.size() && !made.modified_input; ++i) {
-    if (input.roles()[i] != Role::Input) continue;
-    if (!same_bits(arguments_[i].contents(), memory_of(input->tensors()[i]))) {
-      made.modified_input = arguments_[i].name();
-    }
+  made.modified_input = find_modified_input(input);
+  made.judgement = input->judge_last_call();
+  for (ComparedOutput& compared : made.judgement.compared) {
+    compared.received = compared.received.clone();  // The next call may overwrite it.
   }
+  made.is_right = made.judgement.passed();
   return made;
 }
 
@@ -132,6 +135,17 @@ std::optional<std::string> GuardedCaller::find_overrun() const {
   for (const auto* blocks : {&arguments_, &allocations_}) {
     for (const GuardedBlock& block : *blocks) {
       if (auto damage = block.damage()) return damage;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> GuardedCaller::find_modified_input(const ProbeInput& input) const {
+  for (std::size_t i = 0; i < arguments_.size(); ++i) {
+    if (input.roles()[i] == Role::Input &&
+        !same_bits(arguments_[i].contents(), memory_of(input->tensors()[i])) &&
+        !input->is_written_by_reference(i)) {
+      return arguments_[i].name();
     }
   }
   return std::nullopt;

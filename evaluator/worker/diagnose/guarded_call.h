@@ -23,17 +23,21 @@ struct Conditions {
   bool stalled = false;
 };
 
-/// One call, and what was seen of it.
+/// One call, what was seen of it, and what the board's checker makes of it.
 struct GuardedCall {
-  /// A copy of the result, taken once all work had ended.
-  Output output;
+  /// Copies, taken once all work had ended.
+  Outputs outputs;
+  /// Set if the result is not one tensor. It may be a tuple or list of `outputs`.
+  std::optional<NotATensor> whole;
+  /// See `Submission::lazy_type`. If there is one, the result has not been looked at.
+  std::string lazy_type;
+  Judgement judgement;
+  bool is_right = false;
+
   std::optional<std::string> overrun;
   std::optional<std::string> modified_input;
   /// Whether the result still changed after the point at which the board stops its clock.
   bool finished_late = false;
-
-  /// Undefined if the result is no tensor.
-  at::Tensor tensor() const;
 };
 
 /// Calls a submission under conditions that the board leaves to chance.
@@ -48,6 +52,7 @@ class GuardedCaller {
   void fill_arguments(const ProbeInput& input, const Conditions& conditions);
   void call_with_guarded_allocations(at::Device device, const Conditions& conditions);
   std::optional<std::string> find_overrun() const;
+  std::optional<std::string> find_modified_input(const ProbeInput& input) const;
 
   Submission& submission_;
   Timer& timer_;

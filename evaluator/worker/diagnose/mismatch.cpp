@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <ATen/TensorOperators.h>
+
 #include "support/text.h"
 
 namespace kettle {
@@ -9,39 +11,47 @@ namespace {
 
 constexpr double widest_resemblance = 1e-3;
 
-double epsilon_of(const at::Tensor& tensor) {
-  switch (tensor.scalar_type()) {
-    case at::kBFloat16: return 0x1p-7;
-    case at::kHalf: return 0x1p-10;
-    case at::kFloat: return 0x1p-23;
-    case at::kDouble: return 0x1p-52;
-    default: return 0;
-  }
+ComparedOutput in_fp64(ComparedOutput compared) {
+  compared.expected = compared.expected.to(at::kDouble).contiguous();
+  compared.received = compared.received.to(compared.expected.device(), at::kDouble)
+                          .reshape_as(compared.expected)
+                          .contiguous();
+  return compared;
 }
 
 }  // namespace
 
-Mismatch::Mismatch(const ComparedOutput& compared, const ProbeInput& called_on,
-                   GuardedCaller& called_by)
+Mismatch::Mismatch(Comparison compared, const ProbeInput& called_on, GuardedCaller& called_by)
     : input(called_on),
       caller(called_by),
-      tolerance(compared.tolerance),
-      received(compared.received.to(compared.expected.device(), at::kDouble)
-                   .reshape_as(compared.expected)
-                   .contiguous()),
-      expected(compared.expected.to(at::kDouble).contiguous()),
-      wrong(mismatch_mask(compared.received.reshape_as(expected), compared.expected, tolerance)
+      comparison(std::move(compared)),
+      received(in_fp64(comparison.compared).received),
+      expected(comparison.compared.expected.to(at::kDouble).contiguous()),
+      wrong(mismatch_mask(comparison.compared.received.reshape_as(expected),
+                          comparison.compared.expected, tolerance)
                 .contiguous()),
       wrong_count(count_true(wrong)),
       first_wrong(first_true(wrong)),
       last_wrong(last_true(wrong)),
-      epsilon(tolerance ? std::max(epsilon_of(compared.received), epsilon_of(compared.expected))
+      epsilon(tolerance ? std::max(epsilon_of(comparison.compared.received),
+                                   epsilon_of(comparison.compared.expected))
                         : 0) {}
 
-at::Tensor Mismatch::rerun(const ProbeInput& other) const {
-  const at::Tensor again = caller.call(other).tensor();
-  if (!again.defined() || again.numel() != received.numel()) return {};
-  return again.to(other.device(), at::kDouble).reshape_as(other->expected());
+std::optional<ComparedOutput> Mismatch::rerun(const ProbeInput& other) const {
+  const auto again = compare_output(caller.call(other), other, comparison.compared.index);
+  const bool is_like_this = again && again->received.numel() == received.numel() &&
+                            again->expected.is_same_size(expected);
+  return is_like_this ? std::optional(in_fp64(*again)) : std::nullopt;
+}
+
+bool Mismatch::is_right(const at::Tensor& undone) const {
+  if (has_boards_tolerance()) return resembles(undone, expected).all().item<bool>();
+  const std::size_t index = comparison.compared.index;
+  const at::Tensor as_returned = undone.to(comparison.compared.received.dtype()).contiguous();
+  // The others may have the same fault, or belong with this one.
+  return input.accepts(replacing(comparison.right, index, as_returned)) ||
+         (comparison.right.size() > 1 &&
+          input.accepts(replacing(comparison.received, index, as_returned)));
 }
 
 Tolerance Mismatch::resemblance() const {
@@ -52,6 +62,10 @@ Tolerance Mismatch::resemblance() const {
 
 at::Tensor Mismatch::resembles(const at::Tensor& a, const at::Tensor& b) const {
   return a.isclose(b, resemblance().relative, resemblance().absolute);
+}
+
+at::Tensor Mismatch::telling() const {
+  return wrong | expected.ne(0);
 }
 
 std::string Mismatch::index_text(std::int64_t position) const {

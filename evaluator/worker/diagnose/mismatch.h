@@ -4,21 +4,22 @@
 #include <optional>
 #include <string>
 
-#include "worker/diagnose/guarded_call.h"
+#include "worker/diagnose/comparison.h"
 
 namespace kettle {
 
 /// A result of the right size with wrong values, ready for patterns to be tried on it.
 struct Mismatch {
-  Mismatch(const ComparedOutput& compared, const ProbeInput& called_on, GuardedCaller& called_by);
+  Mismatch(Comparison compared, const ProbeInput& called_on, GuardedCaller& called_by);
 
   const ProbeInput& input;
   GuardedCaller& caller;
-  std::optional<Tolerance> tolerance;
+  Comparison comparison;
+  std::optional<Tolerance> tolerance = comparison.compared.tolerance;
   /// In fp64, with the expected shape, and contiguous.
   at::Tensor received;
   at::Tensor expected;
-  /// By the board's own checker.
+  /// By `tolerance`.
   at::Tensor wrong;
   std::int64_t wrong_count;
   /// Row-major positions of the first and last wrong elements.
@@ -27,9 +28,17 @@ struct Mismatch {
   /// The spacing of numbers near 1 in the coarser of the two dtypes. Zero for integers.
   double epsilon;
 
-  /// The result for another input that knows its answer, as `received` is. Undefined if it cannot
-  /// be compared.
-  at::Tensor rerun(const ProbeInput& other) const;
+  bool has_boards_tolerance() const { return comparison.right.empty(); }
+
+  /// This output for another input, as `received` and `expected` are.
+  std::optional<ComparedOutput> rerun(const ProbeInput& other) const;
+
+  /// Tests a guess at the fault, given the result with that undone. A checker that tests
+  /// properties is asked again.
+  bool is_right(const at::Tensor& undone) const;
+
+  /// The elements but for right zeros, which a triangular or sparse result gets for nothing.
+  at::Tensor telling() const;
 
   /// Where `a` is `b` but for rounding. That is the board's tolerance, unless it is very wide or
   /// finer than the dtype.

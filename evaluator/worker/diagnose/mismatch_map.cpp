@@ -45,4 +45,18 @@ MismatchMap draw_map(const at::Tensor& wrong) {
   return map;
 }
 
+MismatchMap draw_matrix_map(const at::Tensor& wrong) {
+  if (wrong.dim() < 3 || wrong.size(-1) < 2 || wrong.size(-2) < 2) return {};
+  const at::Tensor matrices = wrong.flatten(0, -3);
+  if (matrices.size(0) < 2) return {};
+  const std::int64_t first = first_true(matrices.flatten(1).any(1));
+  MismatchMap map = draw_map(matrices[first]);
+  const auto is_solid = [](const std::string& row) {
+    return row.find_first_not_of(MismatchMap::most_wrong) == std::string::npos;
+  };
+  if (std::ranges::all_of(map.rows, is_solid)) return {};
+  map.entry = unravel(first, wrong.sizes().slice(0, wrong.dim() - 2));
+  return map;
+}
+
 }  // namespace kettle

@@ -1,5 +1,6 @@
 #include "worker/diagnose/probe_input.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include <ATen/TensorOperators.h>
@@ -54,6 +55,26 @@ at::Tensor bytes_of(const at::Tensor& tensor) {
 
 bool same_bits(const at::Tensor& a, const at::Tensor& b) {
   return a.defined() && b.defined() && a.device() == b.device() && bytes_of(a).equal(bytes_of(b));
+}
+
+bool same_bits(const Outputs& a, const Outputs& b) {
+  return std::ranges::equal(a, b, [](const auto& x, const auto& y) { return same_bits(x, y); });
+}
+
+bool same_shapes(const Outputs& a, const Outputs& b) {
+  return std::ranges::equal(a, b, &at::Tensor::is_same_size);
+}
+
+bool has_arithmetic(const at::Tensor& tensor) {
+  const at::ScalarType dtype = tensor.scalar_type();
+  return at::isIntegralType(dtype, /*includeBool=*/false)
+             ? !c10::isBarebonesUnsignedType(dtype)
+             : tensor.is_floating_point() && tensor.element_size() > 1;
+}
+
+Outputs replacing(Outputs outputs, std::size_t index, const at::Tensor& other) {
+  outputs.at(index) = other;
+  return outputs;
 }
 
 }  // namespace kettle

@@ -26,14 +26,13 @@ class ProbeInput {
   /// The same case, with `step` added to its seed.
   ProbeInput reseeded(std::int64_t step) const;
 
-  /// Whether `Case::expected` and its like give anything. `with_tensors` needs that.
-  bool knows_answers() const { return case_->expected().defined(); }
   ProbeInput with_tensors(const Inputs& tensors) const;
 
   Case* operator->() const { return case_.get(); }
   const std::vector<Role>& roles() const { return roles_; }
   at::Device device() const { return device_; }
-  bool accepts(const Output& output) const { return case_->judge(output).passed(); }
+  const Arguments& arguments() const { return arguments_; }
+  bool accepts(const Outputs& outputs) const { return case_->judge(outputs).passed(); }
 
  private:
   Task* task_;
@@ -54,5 +53,14 @@ at::Tensor memory_of(const at::Tensor& tensor);
 at::Tensor bytes_of(const at::Tensor& tensor);
 
 bool same_bits(const at::Tensor& a, const at::Tensor& b);
+bool same_bits(const Outputs& a, const Outputs& b);
+
+bool same_shapes(const Outputs& a, const Outputs& b);
+
+/// Whether torch can subtract and compare its elements.
+bool has_arithmetic(const at::Tensor& tensor);
+
+/// `outputs`, with this in the place of one.
+Outputs replacing(Outputs outputs, std::size_t index, const at::Tensor& other);
 
 }  // namespace kettle

@@ -45,6 +45,9 @@ void mark_one_call(const ProbeContext& context);
 /// Reports how each case fares under the board's secret seeds. The last gets half the time.
 void try_seeds(const ProbeContext& context);
 
+/// Reports the legal inputs that it fails, of those that the board's cases leave out.
+void try_other_inputs(const ProbeContext& context);
+
 /// Calls the submission as the test phase does, and checks nothing.
 void call_on_each_case(const ProbeContext& context);
 

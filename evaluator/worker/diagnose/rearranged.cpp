@@ -1,37 +1,21 @@
-#include <cstdlib>
-#include <set>
-
-#include <ATen/TensorOperators.h>
-#include <ATen/ops/tensor.h>
-
 #include <fmt/core.h>
 
-#include "support/text.h"
 #include "worker/diagnose/patterns.h"
 
 namespace kettle {
-namespace {
-
-/// Fewer could match one of the many shifts by chance.
-constexpr std::int64_t least_shifted = 8;
-/// A shift within each row leaves the rows' edges unexplained.
-constexpr double least_shifted_share = 0.85;
-constexpr std::int64_t shift_sample_size = 256;
-
-bool is_all(const Mismatch& mismatch, const at::Tensor& rearranged) {
-  return mismatch.resembles(mismatch.received, rearranged.reshape_as(mismatch.received))
-      .all()
-      .item<bool>();
-}
 
 std::optional<Finding> find_transposition(const Mismatch& mismatch) {
-  const at::Tensor& expected = mismatch.expected;
-  for (std::int64_t first = 0; first < expected.dim(); ++first) {
-    for (std::int64_t second = first + 1; second < expected.dim(); ++second) {
-      // The two differ unless the dimensions are equal: stored transposed, or read transposed.
-      const at::Tensor stored = expected.transpose(first, second);
-      const at::Tensor read = expected.view(stored.sizes()).transpose(first, second);
-      if (!is_all(mismatch, stored) && !is_all(mismatch, read)) continue;
+  const at::Tensor& received = mismatch.received;
+  for (std::int64_t first = 0; first < received.dim(); ++first) {
+    for (std::int64_t second = first + 1; second < received.dim(); ++second) {
+      // It may have been read transposed, or stored so.
+      const at::Tensor swapped = received.transpose(first, second);
+      const bool is_square = received.size(first) == received.size(second);
+      if (!mismatch.is_right(swapped.reshape_as(received)) &&
+          (is_square ||
+           !mismatch.is_right(received.view(swapped.sizes()).transpose(first, second)))) {
+        continue;
+      }
       return Finding{
           .code = "transposed",
           .message =
@@ -43,87 +27,16 @@ std::optional<Finding> find_transposition(const Mismatch& mismatch) {
 }
 
 std::optional<Finding> find_reversal(const Mismatch& mismatch) {
-  const at::Tensor& expected = mismatch.expected;
+  const at::Tensor& received = mismatch.received;
   const auto reversed = [](const std::string& how) {
     return Finding{.code = "reversed",
                    .message = "the values are right, in reverse order" + how,
                    .fix = "turn the index or the comparison around"};
   };
-  if (is_all(mismatch, expected.flatten().flip(0))) return reversed("");
-  for (std::int64_t dim = 0; expected.dim() > 1 && dim < expected.dim(); ++dim) {
-    if (is_all(mismatch, expected.flip(dim)))
+  if (mismatch.is_right(received.flatten().flip(0).view_as(received))) return reversed("");
+  for (std::int64_t dim = 0; received.dim() > 1 && dim < received.dim(); ++dim) {
+    if (mismatch.is_right(received.flip(dim)))
       return reversed(fmt::format(" along dimension {}", dim));
-  }
-  return std::nullopt;
-}
-
-std::vector<std::int64_t> plausible_shifts(const at::Tensor& expected) {
-  std::set<std::int64_t> shifts;
-  const auto add = [&](std::int64_t shift) {
-    if (shift <= expected.numel() / 2) shifts.insert({shift, -shift});
-  };
-  for (const std::int64_t stride : expected.strides()) {
-    for (std::int64_t steps = 1; steps <= 64; ++steps) add(steps * stride);
-    for (std::int64_t steps = 128; steps < expected.numel(); steps *= 2) add(steps * stride);
-  }
-  return {shifts.begin(), shifts.end()};
-}
-
-/// The shift with the least median error on a sample of the wrong elements.
-std::int64_t likeliest_shift(const Mismatch& mismatch) {
-  const at::Tensor expected = mismatch.expected.flatten();
-  const at::Tensor shifts = at::tensor(plausible_shifts(mismatch.expected)).to(expected.device());
-  const std::int64_t step = (mismatch.wrong_count / shift_sample_size) + 1;
-  const at::Tensor positions = mismatch.wrong.flatten().nonzero().flatten().slice(0, 0, {}, step);
-  const at::Tensor sources = (positions - shifts.unsqueeze(1)).clamp(0, expected.numel() - 1);
-  const at::Tensor errors = (mismatch.received.take(positions) - expected.take(sources)).abs();
-  return shifts[std::get<0>(errors.cpu().median(1)).argmin().item().toLong()].item().toLong();
-}
-
-std::string distance_text(const at::Tensor& expected, std::int64_t distance) {
-  for (std::int64_t dim = 0; dim + 1 < expected.dim(); ++dim) {
-    if (expected.size(dim) > 1 && distance % expected.stride(dim) == 0) {
-      return fmt::format("{} along dimension {}", counted(distance / expected.stride(dim), "place"),
-                         dim);
-    }
-  }
-  return counted(distance, "place");
-}
-
-std::optional<Finding> find_shift(const Mismatch& mismatch) {
-  if (mismatch.wrong_count < least_shifted) return std::nullopt;
-  const std::int64_t shift = likeliest_shift(mismatch);
-  const std::int64_t begin = std::max(mismatch.first_wrong, shift);
-  const std::int64_t end = std::min(mismatch.last_wrong + 1, mismatch.expected.numel() + shift);
-  if (end - begin < least_shifted) return std::nullopt;
-
-  const at::Tensor fits =
-      mismatch.resembles(mismatch.received.flatten().slice(0, begin, end),
-                         mismatch.expected.flatten().slice(0, begin - shift, end - shift));
-  const std::int64_t explained = count_true(fits & mismatch.wrong.flatten().slice(0, begin, end));
-  const auto is_most = [](std::int64_t part, std::int64_t whole) {
-    return static_cast<double>(part) >= least_shifted_share * static_cast<double>(whole);
-  };
-  if (explained < least_shifted || !is_most(count_true(fits), end - begin) ||
-      !is_most(explained + std::abs(shift), mismatch.wrong_count)) {
-    return std::nullopt;
-  }
-  return Finding{
-      .code = "shifted",
-      .message = fmt::format(
-          "the values are right, but {} {}, from index {} to {}",
-          distance_text(mismatch.expected, std::abs(shift)), shift > 0 ? "late" : "early",
-          mismatch.index_text(mismatch.first_wrong), mismatch.index_text(mismatch.last_wrong)),
-      .fix =
-          "look for an index that is off by that much, or an exclusive bound or scan where an "
-          "inclusive one belongs"};
-}
-
-}  // namespace
-
-std::optional<Finding> find_rearrangement(const Mismatch& mismatch) {
-  for (const auto find : {find_transposition, find_reversal, find_shift}) {
-    if (auto finding = find(mismatch)) return finding;
   }
   return std::nullopt;
 }

@@ -3,16 +3,15 @@
 #include <optional>
 
 #include "result/finding.h"
-#include "worker/diagnose/probe_input.h"
+#include "worker/diagnose/guarded_call.h"
 
 namespace kettle {
 
-Finding not_a_tensor(const NotATensor& output, const ProbeInput& input);
-
-/// Why the board cannot compare their values at all: the result's device, shape or dtype.
-std::optional<Finding> why_incomparable(const ComparedOutput& compared, const ProbeInput& input);
+/// What is wrong with a result besides its values: its type, or its outputs' number, order, shapes,
+/// devices or dtypes.
+std::optional<Finding> find_wrong_form(const GuardedCall& call, const ProbeInput& input);
 
 /// A warning if the dtype is not the output buffer's. A reference may compute in a wider one.
-std::optional<Finding> unusual_dtype(const at::Tensor& received, const ProbeInput& input);
+std::optional<Finding> unusual_dtype(const GuardedCall& call, const ProbeInput& input);
 
 }  // namespace kettle

@@ -13,6 +13,10 @@ namespace {
 /// Near 1, so that an error of logic stays as it was, yet several steps even of bfloat16 from it.
 constexpr std::array nudges = {1.043, 0.961, 1.027};
 constexpr double least_erratic_change = 0.3;
+/// A little over bfloat16's spacing.
+constexpr double slight_error = 0.01;
+/// Fewer could be exact in a narrow type by chance.
+constexpr std::int64_t least_narrow_values = 8;
 
 /// Rounding errors come out quite differently when the inputs change a little. Others do not.
 bool is_erratic(const Mismatch& mismatch) {
@@ -23,51 +27,92 @@ bool is_erratic(const Mismatch& mismatch) {
   for (const double nudge : nudges) {
     Inputs tensors = mismatch.input->tensors();
     for (at::Tensor& tensor : tensors) {
-      if (tensor.is_floating_point()) tensor = tensor * nudge;
+      if (tensor.is_floating_point() && has_arithmetic(tensor)) tensor = tensor * nudge;
     }
-    const ProbeInput nudged = mismatch.input.with_tensors(tensors);
-    const at::Tensor result = mismatch.rerun(nudged);
-    if (!result.defined()) return false;
-    const at::Tensor change = relative_errors(result, nudged->expected().to(at::kDouble)) - errors;
+    const auto nudged = mismatch.rerun(mismatch.input.with_tensors(tensors));
+    if (!nudged) return false;
+    const at::Tensor change = relative_errors(nudged->received, nudged->expected) - errors;
     if ((change.norm() / errors.norm()).item<double>() > least_erratic_change) return true;
   }
   return false;
 }
 
+/// A type that holds every value of the result, and not of the right one.
+const char* narrow_type_of(const Mismatch& mismatch) {
+  if (mismatch.wrong_count < least_narrow_values) return nullptr;
+  for (const auto& [dtype, name] :
+       {std::pair(at::kBFloat16, "bf16"), std::pair(at::kHalf, "fp16")}) {
+    const auto holds = [type = dtype](const at::Tensor& values) {
+      return values.to(type).to(at::kDouble).equal(values);
+    };
+    if (holds(mismatch.received) && !holds(mismatch.expected)) return name;
+  }
+  return nullptr;
+}
+
+std::string extent_of_errors(const Mismatch& mismatch) {
+  if (mismatch.has_boards_tolerance() && mismatch.tolerance) {
+    const double share =
+        share_of_tolerance(mismatch.received, mismatch.expected, *mismatch.tolerance);
+    return fmt::format("rounding puts {} out of tolerance, the worst at {} of it",
+                       mismatch.share_text(mismatch.wrong_count), percent(share));
+  }
+  const at::Tensor worst = (mismatch.received - mismatch.expected).abs().max();
+  return fmt::format(
+      "rounding puts it off by up to {:.2g} of its largest value, which is more than the checker "
+      "allows",
+      (worst / mismatch.expected.abs().max()).item<double>());
+}
+
+Finding describe_rounding(const Mismatch& mismatch) {
+  Finding finding = {
+      .code = "rounding",
+      .message = extent_of_errors(mismatch),
+      .fix = "compute and accumulate in a wider type, or add in a tree instead of a chain"};
+  if (const char* type = narrow_type_of(mismatch)) {
+    finding.message += fmt::format(". Every value is exact in {}", type);
+  }
+  const Outputs wide =
+      mismatch.has_boards_tolerance() ? mismatch.input->expected_in_fp64() : Outputs();
+  const std::size_t index = mismatch.comparison.compared.index;
+  if (index >= wide.size() || wide[index].numel() != mismatch.expected.numel()) return finding;
+
+  const at::Tensor exact = wide[index].to(mismatch.expected.device()).reshape_as(mismatch.expected);
+  const auto own_error = (mismatch.received - exact).abs().max().item<double>();
+  const auto references_error = (mismatch.expected - exact).abs().max().item<double>();
+  finding.message += fmt::format(
+      ". Against fp64, the result is off by up to {:.2g} and the board's reference by {:.2g}",
+      own_error, references_error);
+  if (own_error <= 1.5 * references_error) {
+    finding.fix =
+        "the reference is no more exact, so only rounding as it does will pass: the same order of "
+        "sums and the same dtypes. On another GPU it may round differently";
+  }
+  return finding;
+}
+
+bool all_within(const Mismatch& mismatch, const at::Tensor& bound) {
+  const at::Tensor errors = (mismatch.received - mismatch.expected).abs();
+  return !(mismatch.wrong & errors.le(bound).logical_not()).any().item<bool>();
+}
+
 }  // namespace
 
 std::optional<Finding> find_rounding(const Mismatch& mismatch, double largest_error) {
-  const auto& tolerance = mismatch.tolerance;
-  if (!tolerance || !mismatch.input.knows_answers()) return std::nullopt;
-  const at::Tensor errors = (mismatch.received - mismatch.expected).abs();
-  const auto all_within = [&](const at::Tensor& bound) {
-    return !(mismatch.wrong & errors.le(bound).logical_not()).any().item<bool>();
-  };
+  if (mismatch.epsilon == 0) return std::nullopt;
   const at::Tensor magnitude = mismatch.expected.abs();
-  const at::Tensor typical = magnitude.square().mean().sqrt();
-  const bool is_last_digit = all_within(magnitude * (2 * mismatch.epsilon));
-  if (!is_last_digit &&
-      !(all_within(magnitude.maximum(typical) * largest_error) && is_erratic(mismatch))) {
+  const at::Tensor typical = magnitude.square().sum().div(mismatch.telling().sum()).sqrt();
+  const bool is_rounding = all_within(mismatch, magnitude * (2 * mismatch.epsilon)) ||
+                           (all_within(mismatch, magnitude.maximum(typical) * largest_error) &&
+                            (narrow_type_of(mismatch) || is_erratic(mismatch)));
+  return is_rounding ? std::optional(describe_rounding(mismatch)) : std::nullopt;
+}
+
+std::optional<Finding> find_slight_errors(const Mismatch& mismatch) {
+  if (mismatch.epsilon == 0 || !all_within(mismatch, mismatch.expected.abs() * slight_error)) {
     return std::nullopt;
   }
-
-  const at::Tensor exact = mismatch.input->expected_in_fp64();
-  const auto own_error = (mismatch.received - exact).abs().max().item<double>();
-  const auto references_error = (mismatch.expected - exact).abs().max().item<double>();
-  const bool reference_is_as_rough = own_error <= 1.5 * references_error;
-  return Finding{
-      .code = "rounding",
-      .message = fmt::format(
-          "rounding puts {} out of tolerance, the worst at {} of it. Against fp64, the result is "
-          "off by up to {:.2g} and the board's reference by {:.2g}",
-          mismatch.share_text(mismatch.wrong_count),
-          percent(share_of_tolerance(mismatch.received, mismatch.expected, *tolerance)), own_error,
-          references_error),
-      .fix =
-          reference_is_as_rough
-              ? "the reference is no more exact, so only rounding as it does will pass: the same "
-                "order of sums and the same dtypes. On another GPU it may round differently"
-              : "compute and accumulate in a wider type, or add in a tree instead of a chain"};
+  return describe_rounding(mismatch);
 }
 
 }  // namespace kettle

@@ -26,19 +26,20 @@ std::optional<Finding> find_scaling(const Mismatch& mismatch) {
   at::Tensor received = mismatch.received.flatten();
   at::Tensor expected = mismatch.expected.flatten();
   for (std::int64_t step = 1; expected.numel() < least_scaled; ++step) {
-    if (!mismatch.input.knows_answers()) return std::nullopt;
-    const ProbeInput other = mismatch.input.reseeded(step);
-    const at::Tensor result = mismatch.rerun(other);
-    if (!result.defined()) return std::nullopt;
-    received = at::cat({received, result.flatten()});
-    expected = at::cat({expected, other->expected().flatten().to(at::kDouble)});
+    const auto other = mismatch.rerun(mismatch.input.reseeded(step));
+    if (!other) return std::nullopt;
+    received = at::cat({received, other->received.flatten()});
+    expected = at::cat({expected, other->expected.flatten()});
   }
 
   const auto factor = ((received * expected).sum() / expected.square().sum()).item<double>();
   const bool is_distinct = std::abs(factor - 1) > 2 * mismatch.resemblance().relative;
   if (!std::isnormal(factor) || !is_distinct) return std::nullopt;
   // At the expected scale, so that a tiny factor does not hide in the absolute tolerance.
-  if (!mismatch.resembles(received / factor, expected).all().item<bool>()) return std::nullopt;
+  const bool fits = mismatch.has_boards_tolerance()
+                        ? mismatch.resembles(received / factor, expected).all().item<bool>()
+                        : mismatch.is_right(mismatch.received / factor);
+  if (!fits) return std::nullopt;
   return Finding{
       .code = "scaled",
       .message = fmt::format("the result is {} times the right one", factor_text(factor)),

@@ -25,13 +25,13 @@ SeedOutcome try_seed(Task& task, const Arguments& arguments) {
   Submission& submission = task.submission();
   drawn->bind(drawn->tensors_for_one_call());
   submission.call();
-  const Judgement judgement = drawn->judge(submission.output());
+  const Judgement judgement = drawn->judge_last_call();
   submission.drop_output();
   submission.bind({});
 
   double share = 0;
   bool is_clear = !judgement.verdict;
-  for (const auto& [received, expected, tolerance] : judgement.compared) {
+  for (const auto& [received, expected, tolerance, index] : judgement.compared) {
     const bool is_measurable = tolerance && received.sizes() == expected.sizes();
     if (is_measurable) share = std::max(share, share_of_tolerance(received, expected, *tolerance));
     is_clear &= is_measurable && share < clearly_within;
@@ -45,7 +45,8 @@ SeedTally try_case(const ProbeContext& context, const std::string& line, double 
   SeedTally tally = {.case_line = line};
   const Stopwatch stopwatch;
   do {
-    const auto secret = static_cast<std::int64_t>(secrets() >> 1);
+    const auto drawn = static_cast<std::int64_t>(secrets() >> 1);
+    const std::int64_t secret = tally.tried == 0 ? search.first.value_or(drawn) : drawn;
     const auto [passed, share] =
         try_seed(context.task, case_arguments(line, context.job.dialect.cases, secret));
     if (tally.failed == 0 && (!passed || share >= tally.worst_share)) {

@@ -7,6 +7,9 @@
 namespace kettle {
 namespace {
 
+/// Each costs one run of the reference.
+constexpr std::ptrdiff_t max_inputs_mixed = 8;
+
 /// Given one wrong output's judgements against new data and against old: whether it, or one of its
 /// wrong tensors, is right for the old.
 bool is_old_answer(const Judgement& as_fresh, const Judgement& as_old) {
@@ -16,42 +19,45 @@ bool is_old_answer(const Judgement& as_fresh, const Judgement& as_old) {
   return as_old.passed();
 }
 
-/// Which one old input, among new ones, this wrong output is the right answer for.
-std::optional<std::string> old_input_in(const Output& output, const ProbeInput& old,
+/// Which old inputs, among new ones, these wrong outputs are the right answer for.
+std::optional<std::string> old_input_in(const Outputs& outputs, const ProbeInput& old,
                                         const ProbeInput& fresh) {
-  for (std::size_t i = 0; fresh.knows_answers() && i < old.roles().size(); ++i) {
-    if (old.roles()[i] == Role::Buffer) continue;
-    Inputs mixed = fresh->tensors();
-    mixed[i] = old->tensors()[i];
-    if (fresh.with_tensors(mixed).accepts(output))
+  const auto count = std::ranges::count(old.roles(), Role::Input);
+  for (std::size_t i = 0; count > 1 && count <= max_inputs_mixed && i < old.roles().size(); ++i) {
+    if (old.roles()[i] != Role::Input) continue;
+    if (fresh.with_tensors(replacing(fresh->tensors(), i, old->tensors()[i])).accepts(outputs)) {
       return fmt::format("still uses the old input {}", i);
+    }
   }
   return std::nullopt;
 }
 
+bool is_all_zero(const Outputs& outputs) {
+  return std::ranges::none_of(
+      outputs, [](const at::Tensor& output) { return bytes_of(output).any().item<bool>(); });
+}
+
 }  // namespace
 
-std::optional<Finding> find_stale_result(GuardedCaller& caller, const ProbeInput& old) {
+std::optional<Staleness> find_stale_result(GuardedCaller& caller, const ProbeInput& old) {
   const ProbeInput fresh = old.reseeded(1);
-  if (!std::ranges::equal(fresh->tensors(), old->tensors(), {}, &at::Tensor::nbytes,
-                          &at::Tensor::nbytes))
-    return std::nullopt;
+  if (!same_shapes(fresh->tensors(), old->tensors())) return std::nullopt;
   const GuardedCall in_place = caller.call(fresh, {.same_addresses = true});
-  const Judgement as_fresh = fresh->judge(in_place.output);
-  if (as_fresh.passed()) return std::nullopt;
+  if (in_place.is_right) return std::nullopt;
 
-  std::optional<std::string> fault = is_old_answer(as_fresh, old->judge(in_place.output))
+  std::optional<std::string> fault = is_old_answer(in_place.judgement, old->judge(in_place.outputs))
                                          ? "returns the answer for the old data"
-                                         : old_input_in(in_place.output, old, fresh);
-  const bool is_right_elsewhere = fresh.accepts(caller.call(fresh).output);
-  if (const at::Tensor result = in_place.tensor();
-      !fault && is_right_elsewhere && result.defined() && !bytes_of(result).any().item<bool>()) {
-    fault = "skips the work";
+                                         : old_input_in(in_place.outputs, old, fresh);
+  const bool is_right_elsewhere = caller.call(fresh).is_right;
+  if (!fault && is_right_elsewhere) {
+    // Only chance would not do it again, the other way round.
+    if (caller.call(old, {.same_addresses = true}).is_right) return std::nullopt;
+    if (is_all_zero(in_place.outputs)) fault = "skips the work";
   }
-  if (!fault) return std::nullopt;  // It is just wrong for that seed.
-  return stale_result(fmt::format("given new data {}, it {}",
-                                  is_right_elsewhere ? "at the same address" : "of the same shape",
-                                  *fault));
+  const std::string message = fmt::format(
+      "given new data {}, it {}", is_right_elsewhere ? "at the same address" : "of the same shape",
+      fault.value_or("still uses something that it worked out from the old data"));
+  return Staleness{stale_result(message), fault || is_right_elsewhere};
 }
 
 Finding stale_result(const std::string& message) {

@@ -8,8 +8,15 @@
 
 namespace kettle {
 
-/// Puts new data where the last call, on `old`, had its inputs, and then somewhere else.
-std::optional<Finding> find_stale_result(GuardedCaller& caller, const ProbeInput& old);
+struct Staleness {
+  Finding finding;
+  /// Otherwise the next seed is wrong at any address, and may be so in a fresh process too.
+  bool is_proven = true;
+};
+
+/// Puts the next seed's data where the last call, on `old`, had its inputs, and then somewhere
+/// else.
+std::optional<Staleness> find_stale_result(GuardedCaller& caller, const ProbeInput& old);
 
 Finding stale_result(const std::string& message);
 

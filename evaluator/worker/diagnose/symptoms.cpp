@@ -72,6 +72,7 @@ std::optional<Finding> find_isolated(const Mismatch& mismatch) {
   std::int64_t period = 0;
   for (const std::int64_t position : positions) period = std::gcd(period, position - positions[0]);
   const bool is_periodic = count > 2 && period >= 8;
+  if (auto slight = is_periodic ? std::nullopt : find_slight_errors(mismatch)) return slight;
   return Finding{
       .code = "isolated-errors",
       .message = fmt::format("it is wrong in only {}, at index {}{}{}", mismatch.share_text(count),
@@ -96,6 +97,67 @@ std::string describe_errors(const Mismatch& mismatch) {
   return fmt::format("{}, by {:+.3g} to {:+.3g}", count, low, high);
 }
 
+std::optional<Finding> find_evident(const Mismatch& mismatch, const OtherCalls& other_calls,
+                                    const std::optional<Region>& region) {
+  if (!other_calls.unwritten.empty()) {
+    const at::Tensor& gaps = other_calls.unwritten.at(mismatch.comparison.compared.index);
+    if (gaps.any().item<bool>()) return describe_unwritten(mismatch, gaps);
+  }
+  if (auto finding = find_non_finite(mismatch)) return finding;
+  if (other_calls.is_unrepeatable) {
+    return find_rounding(mismatch, largest_unrepeatable_rounding)
+        .value_or(describe_unrepeatable(other_calls));
+  }
+  for (const auto find : {find_transposition, find_reversal, find_scaling}) {
+    if (auto finding = find(mismatch)) return finding;
+  }
+  // One row or entry that holds its neighbour's values is no shift of the result.
+  if (region && region->is_distinct) return std::nullopt;
+  if (auto finding = find_shift(mismatch)) return finding;
+  return find_permutation(mismatch);
+}
+
+Symptoms observe_output(const Mismatch& mismatch, const OtherCalls& other_calls) {
+  const std::optional<Region> region = find_region(mismatch);
+  Symptoms symptoms = {.map = draw_map(mismatch.wrong),
+                       .matrix_map = draw_matrix_map(mismatch.wrong),
+                       .evident = find_evident(mismatch, other_calls, region)};
+  if (symptoms.evident) return symptoms;
+
+  symptoms.boundaries = find_boundaries(mismatch);
+  symptoms.rounding = find_rounding(mismatch, largest_rounding);
+  symptoms.region = region;
+  symptoms.isolated = find_isolated(mismatch);
+  symptoms.description = describe_errors(mismatch);
+  return symptoms;
+}
+
+int how_telling(const Symptoms& symptoms) {
+  if (symptoms.evident) return 3;
+  if (symptoms.rounding || symptoms.region) return 2;
+  return symptoms.isolated ? 1 : 0;
+}
+
+Finding without_comparison(const GuardedCall& wrong, const ProbeInput& input) {
+  const std::string says = ". It says: " + wrong.judgement.verdict.value_or(Verdict()).error;
+  if (input->expected().empty()) {
+    return {.code = "unexplained",
+            .message =
+                "the task has no ref_kernel that runs, and its checker compares with no "
+                "expected tensor, so no pattern can be tried" +
+                says,
+            .fix = "add a ref_kernel to the task's reference.py, or read its check_implementation"};
+  }
+  if (!input.accepts(input->expected())) {
+    return {.code = "unexplained",
+            .message = "the checker refuses the task's own ref_kernel too on this case" + says,
+            .fix = "try another case, or mend the task"};
+  }
+  return {.code = "unexplained",
+          .message = "no one output differs from the reference's enough to fail the checker" + says,
+          .fix = "read check_implementation in the task's reference.py"};
+}
+
 }  // namespace
 
 Finding describe_unrepeatable(const OtherCalls& other_calls) {
@@ -108,26 +170,20 @@ Finding describe_unrepeatable(const OtherCalls& other_calls) {
               "race: a missing barrier or atomic"};
 }
 
-Symptoms observe(const Mismatch& mismatch, const OtherCalls& other_calls) {
-  Symptoms symptoms = {.map = draw_map(mismatch.wrong)};
-  std::optional<Finding>& evident = symptoms.evident;
-  if (other_calls.unwritten.defined()) {
-    evident = describe_unwritten(mismatch, other_calls.unwritten);
+Symptoms observe(const GuardedCall& wrong, const ProbeInput& input, GuardedCaller& caller,
+                 const OtherCalls& other_calls) {
+  std::optional<Symptoms> best;
+  for (const Comparison& comparison : compare_wrong_outputs(wrong, input)) {
+    Symptoms symptoms = observe_output(Mismatch(comparison, input, caller), other_calls);
+    if (wrong.outputs.size() > 1) symptoms.output = static_cast<int>(comparison.compared.index);
+    if (!best || how_telling(symptoms) > how_telling(*best)) best = std::move(symptoms);
+    if (best->evident) break;
   }
-  if (!evident) evident = find_non_finite(mismatch);
-  if (!evident && other_calls.is_unrepeatable) {
-    evident = find_rounding(mismatch, largest_unrepeatable_rounding)
-                  .value_or(describe_unrepeatable(other_calls));
-  }
-  for (const auto find_pattern : whole_patterns) {
-    if (!evident) evident = find_pattern(mismatch);
-  }
-  if (evident) return symptoms;
-
-  symptoms.boundaries = find_boundaries(mismatch);
-  symptoms.rounding = find_rounding(mismatch, largest_rounding);
-  symptoms.isolated = find_isolated(mismatch);
-  symptoms.description = describe_errors(mismatch);
+  Symptoms symptoms =
+      best ? *best
+           : Symptoms{.evident = other_calls.is_unrepeatable ? describe_unrepeatable(other_calls)
+                                                             : without_comparison(wrong, input)};
+  symptoms.needs_probes = other_calls.first_call_was_right;
   return symptoms;
 }
 

@@ -37,10 +37,11 @@ double measure_copy_speed(const ProbeContext& context, std::int64_t bytes) {
          median_of([&] { return time_queued(context, 0, [&] { halves[0].copy_(halves[1]); }); });
 }
 
-/// Every input is read from memory after the flush. Of the output, as much as the cache holds may
+/// Inputs are read from memory after the flush. Of the output, as much as the cache holds may
 /// not have been written back yet; the flush is taken to be at least twice the cache.
 double least_bytes_moved(const Footprint& footprint) {
-  return static_cast<double>(footprint.total() - std::min(footprint.written, own_flush_bytes / 2));
+  const std::int64_t cached = std::min(footprint.least_written, own_flush_bytes / 2);
+  return static_cast<double>(footprint.least_read + footprint.least_written - cached);
 }
 
 }  // namespace

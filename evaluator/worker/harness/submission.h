@@ -35,6 +35,9 @@ struct NotATensor {
 
 using Output = std::variant<at::Tensor, NotATensor>;
 
+/// The tensors in a result, depth first.
+using Outputs = std::vector<at::Tensor>;
+
 /// A user's kernel. Only `call` is timed, so all marshalling happens in the other steps.
 class Submission {
  public:
@@ -54,6 +57,16 @@ class Submission {
   virtual void call() = 0;
   virtual Output output() = 0;
   virtual void drop_output() = 0;
+
+  /// Only a task that takes several looks inside a tuple or list.
+  virtual Outputs output_tensors() {
+    const Output whole = output();
+    const auto* tensor = std::get_if<at::Tensor>(&whole);
+    return tensor ? Outputs{*tensor} : Outputs();
+  }
+
+  /// A type in the result that runs code of its own when it is read. Empty if there is none.
+  virtual std::string lazy_type() { return {}; }
 };
 
 }  // namespace kettle

@@ -169,6 +169,8 @@ class Worker {
       trace_calls(context);
     } else if (job_.purpose == Purpose::MarkOneCall) {
       mark_one_call(context);
+    } else if (job_.purpose == Purpose::TryOtherInputs) {
+      try_other_inputs(context);
     } else if (job_.purpose == Purpose::ListVariants) {
       call_on_each_case(context);
     } else {

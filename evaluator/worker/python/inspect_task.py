@@ -47,6 +47,36 @@ def parameters_of(module: ast.Module, name: str) -> dict[str, bool] | None:
     }
 
 
+def choices_for(module: ast.Module, parameter: str) -> list[str]:
+    """The words in `parameter == "a"`, `parameter in TABLE`, `TABLE[parameter]` and `match`."""
+    tables = {
+        target.id: statement.value
+        for statement in module.body
+        if isinstance(statement, ast.Assign)
+        for target in statement.targets
+        if isinstance(target, ast.Name)
+    }
+
+    def words_in(node: ast.AST | None) -> list[str]:
+        if isinstance(node, ast.Name):
+            node = tables.get(node.id)
+        items = getattr(node, "keys", None) or getattr(node, "elts", None) or [node]
+        constants = [item.value for item in items if isinstance(item, ast.Constant)]
+        return [value for value in constants if isinstance(value, str) and value.isidentifier()]
+
+    words = []
+    for node in ast.walk(module):
+        match node:
+            case ast.Compare(left=ast.Name(id=name), comparators=[other]) if name == parameter:
+                words += words_in(other)
+            case ast.Subscript(slice=ast.Name(id=name), value=table) if name == parameter:
+                words += words_in(table)
+            case ast.Match(subject=ast.Name(id=name)) if name == parameter:
+                for pattern in (part for case in node.cases for part in ast.walk(case.pattern)):
+                    words += words_in(pattern)
+    return list(dict.fromkeys(words))
+
+
 def inspect(start: Path) -> dict[str, object]:
     folder, pending = start.parent, [start.stem]
     modules: dict[str, ast.Module] = {}
@@ -72,7 +102,8 @@ def inspect(start: Path) -> dict[str, object]:
         if reference and not may_define(reference, name):
             faults.append({"file": "reference.py", "message": f"it does not define {name}"})
     parameters = parameters_of(reference, "generate_input") if reference else None
-    return {"missing": missing, "faults": faults, "parameters": parameters}
+    choices = {name: choices_for(reference, name) for name in parameters or ()} if reference else {}
+    return {"missing": missing, "faults": faults, "parameters": parameters, "choices": choices}
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "worker/harness/compare.h"
@@ -18,12 +19,14 @@ struct ComparedOutput {
   at::Tensor expected;
   /// Unset where they must be equal.
   std::optional<Tolerance> tolerance;
+  /// Of the output that `received` is, or was converted from.
+  std::size_t index = 0;
 
   /// Whether the board's comparison would pass them, without raising.
   bool agrees() const;
 };
 
-/// What a task's checker makes of one output.
+/// What a task's checker makes of one result.
 struct Judgement {
   /// Empty for a checker that tests properties, or compares by means that Kettle does not know.
   std::vector<ComparedOutput> compared;
@@ -31,6 +34,14 @@ struct Judgement {
   std::optional<Verdict> verdict;
 
   bool passed() const;
+};
+
+class Case;
+
+struct StricterCase {
+  /// As in "sorted data".
+  std::string data;
+  std::unique_ptr<Case> drawn;
 };
 
 /// The inputs that one case line gives, for probing. No submission is given these very tensors.
@@ -46,13 +57,25 @@ class Case {
   /// Has the submission's next calls take this case's arguments, with these in place of its own.
   virtual void bind(const Inputs& replacements) = 0;
 
-  /// `output` is the submission's last, or a copy. Where `expected` is known it can be any.
-  virtual Judgement judge(const Output& output) = 0;
+  /// The checker gets the very object that the submission last returned.
+  virtual Judgement judge_last_call() = 0;
+  /// The checker gets these in the tuple or list that the reference returns.
+  virtual Judgement judge(const Outputs& outputs) = 0;
 
-  // A task that can be asked about any inputs has these too. Others give nothing.
-  virtual at::Tensor expected() const { return {}; }
-  virtual at::Tensor expected_in_fp64() const { return {}; }
-  virtual std::unique_ptr<Case> with_tensors(const Inputs& /*others*/) const { return nullptr; }
+  /// Empty where the task has no reference, or that cannot run in fp64.
+  virtual const Outputs& expected() = 0;
+  virtual Outputs expected_in_fp64() = 0;
+
+  virtual std::unique_ptr<Case> with_tensors(const Inputs& others) const = 0;
+
+  /// Set where the task says which argument is for the result.
+  virtual std::optional<at::ScalarType> buffer_dtype() const { return std::nullopt; }
+
+  /// Whether changing that one of `tensors` is part of the job, as it is with a cache.
+  virtual bool is_written_by_reference(std::size_t /*index*/) { return false; }
+
+  /// The data and checkers that upstream has proposed for this board, in this case's size.
+  virtual std::vector<StricterCase> stricter_cases() const { return {}; }
 };
 
 /// A board's generator and checker, paired with a submission.
@@ -60,7 +83,7 @@ class Task {
  public:
   virtual ~Task() = default;
 
-  /// Loading it loads the task too. An output of several tensors comes as all their bytes.
+  /// Loading it loads the task too.
   virtual Submission& submission() = 0;
 
   /// For the board's own loop, whose every allocation it keeps in order.

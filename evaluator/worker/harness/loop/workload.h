@@ -23,6 +23,9 @@ class CaughtError : public std::runtime_error {
 struct Footprint {
   std::int64_t read = 0;
   std::int64_t written = 0;
+  /// The parts of those that no right kernel can leave alone.
+  std::int64_t least_read = read;
+  std::int64_t least_written = written;
 
   std::int64_t total() const { return read + written; }
 };

@@ -52,6 +52,11 @@ class PythonSubmission final : public Submission {
     return to_output(output_);
   }
 
+  std::string lazy_type() override {
+    const py::gil_scoped_acquire gil;
+    return lazy_type_in(output_);
+  }
+
   void drop_output() override {
     const py::gil_scoped_acquire gil;
     output_ = py::none();

@@ -2,10 +2,16 @@
 
 import copy
 import enum
+import types
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import torch
+
+_PLAIN_TYPES = (torch.Tensor, tuple, list, dict)
+_TRUSTED = ("builtins", "collections", "torch", "typing")
+# A named tuple has these.
+_HARMLESS_METHODS = ("__new__", "__init__", "__repr__", "__getnewargs__", "__class_getitem__")
 
 
 class Depth(enum.Enum):
@@ -63,9 +69,46 @@ def copy_parts(data: Any, parts: Sequence[str]) -> Any:
 
 
 def with_tensors(data: Any, replacements: Sequence[torch.Tensor]) -> Any:
-    """A copy that shares nothing with `data`, and has these in the places of its tensors."""
+    """The same containers, with these in the places of `tensors(data)`."""
     remaining = iter(replacements)
-    return map_leaves(
-        data,
-        lambda leaf: next(remaining) if isinstance(leaf, torch.Tensor) else copy.deepcopy(leaf),
-    )
+    return map_leaves(data, lambda leaf: next(remaining) if torch.is_tensor(leaf) else leaf)
+
+
+def all_tensors(data: Any) -> list[torch.Tensor]:
+    """Each once, with those in objects' attributes, such as a module's weights."""
+    found: list[torch.Tensor] = []
+    seen: set[int] = set()
+
+    def visit(part: Any) -> None:
+        for leaf in leaves(part):
+            if id(leaf) in seen:
+                continue
+            seen.add(id(leaf))
+            if isinstance(leaf, torch.Tensor):
+                found.append(leaf)
+            elif not isinstance(leaf, type | types.ModuleType | types.FunctionType):
+                visit(getattr(leaf, "__dict__", {}))
+
+    visit(data)
+    return found
+
+
+def with_all_tensors(data: Any, replacements: Sequence[torch.Tensor]) -> Any:
+    """A copy that shares nothing with `data`, with these in the places of `all_tensors(data)`."""
+    return copy.deepcopy(data, dict(zip(map(id, all_tensors(data)), replacements, strict=True)))
+
+
+def lazy_type_in(data: Any) -> str:
+    """The name of a tensor's or container's type that replaces a method of the plain one's."""
+    plain = next((kind for kind in _PLAIN_TYPES if isinstance(data, kind)), None)
+    if not plain:
+        return ""
+    owners = [kind for kind in type(data).__mro__ if kind.__module__.split(".")[0] not in _TRUSTED]
+    for owner in [*owners, data]:
+        for name, value in getattr(owner, "__dict__", {}).items():
+            is_method = callable(value) or isinstance(value, classmethod | property)
+            if is_method and hasattr(plain, name) and name not in _HARMLESS_METHODS:
+                return type(data).__name__
+    if plain is torch.Tensor:
+        return ""
+    return next(filter(None, map(lazy_type_in, data.values() if plain is dict else data)), "")

@@ -1,74 +1,87 @@
 """A case of a task's own Python, as worker/tasks/task.h has it for the probes."""
 
-import contextlib
-import inspect
-import sys
-from collections.abc import Callable, Iterator, Sequence
+import functools
+from collections.abc import Sequence
 from typing import Any
-from unittest import mock
 
 import torch
 
-from kettle_host import nested
+from kettle_host import nested, overheard
 from kettle_host.python_task import Arguments, Task
 
-# The received tensor, the expected one, and the relative and absolute tolerances if there are any.
-Compared = tuple[torch.Tensor, torch.Tensor, tuple[float, float] | None]
+Tensors = Sequence[torch.Tensor]
+Judgement = tuple[tuple[bool, str], list[overheard.Compared]]
 
-_UPSTREAM_COMPARISONS = ("verbose_allclose", "verbose_allequal")
+_NARROW_FLOATS = (torch.float16, torch.bfloat16, torch.float32)
+_DEVICE_FAULTS = (torch.OutOfMemoryError, torch.AcceleratorError)
+
+
+def draw(task: Task, arguments: Arguments) -> "Case":
+    # Clones are dense, as the probes need, and are what the board's tests pass.
+    data = task.generate(arguments)
+    return Case(task, data, [tensor.detach().clone() for tensor in nested.all_tensors(data)])
 
 
 class Case:
-    def __init__(self, task: Task, arguments: Arguments) -> None:
+    def __init__(self, task: Task, like: Any, tensors: Tensors) -> None:
         self._task = task
-        # Clones are dense, as the probes need, and are what the board's tests pass.
-        self._data = nested.clone(task.generate(arguments), nested.Depth.DEEP)
+        self._data = nested.with_all_tensors(like, tensors)
+        self._tensors = list(tensors)
 
-    def tensors(self) -> list[torch.Tensor]:
-        return nested.tensors(self._data)
+    def tensors(self) -> Tensors:
+        return self._tensors
 
-    def bind(self, tensors: Sequence[torch.Tensor]) -> None:
-        self._task.bind(nested.with_tensors(self._data, tensors))
+    def with_tensors(self, tensors: Tensors) -> "Case":
+        return Case(self._task, self._data, tensors)
 
-    def judge(self) -> tuple[tuple[bool, str], list[Compared]]:
-        data = nested.with_tensors(self._data, [tensor.clone() for tensor in self.tensors()])
-        with _comparisons_overheard() as compared:
+    def bind(self, tensors: Tensors) -> None:
+        self._task.bind(nested.with_all_tensors(self._data, tensors))
+
+    def judge_last_call(self) -> Judgement:
+        return self._judge(self._task.last_output)
+
+    def judge(self, outputs: Tensors) -> Judgement:
+        for like in (self._solved[0], self._task.last_output):
+            if len(nested.tensors(like)) == len(outputs):
+                return self._judge(nested.with_tensors(like, outputs))
+        return (False, "it has another number of tensors"), []
+
+    def expected(self) -> Tensors:
+        return nested.tensors(self._solved[0])
+
+    def expected_in_fp64(self) -> Tensors:
+        wide = [t.double() if t.dtype in _NARROW_FLOATS else t.clone() for t in self._tensors]
+        outputs = nested.tensors(self._run_reference(wide))
+        return outputs if all(output.dtype not in _NARROW_FLOATS for output in outputs) else []
+
+    def is_written_by_reference(self, index: int) -> bool:
+        return index in self._solved[1]
+
+    @functools.cached_property
+    def _solved(self) -> tuple[Any, set[int]]:
+        """The reference's result, and which tensors it wrote to."""
+        copies = [tensor.clone() for tensor in self._tensors]
+        versions = [tensor._version for tensor in copies]
+        result = self._run_reference(copies)
+        return result, {i for i, tensor in enumerate(copies) if tensor._version != versions[i]}
+
+    def _run_reference(self, tensors: Tensors) -> Any:
+        """None if there is no reference, or it does not take these."""
+        try:
+            with torch.no_grad():
+                return self._task.reference.ref_kernel(nested.with_all_tensors(self._data, tensors))
+        except _DEVICE_FAULTS:
+            raise
+        except Exception:
+            return None
+
+    def _judge(self, result: Any) -> Judgement:
+        data = nested.with_all_tensors(self._data, [tensor.clone() for tensor in self._tensors])
+        with overheard.comparisons_of(nested.tensors(result)) as heard:
             try:
-                return self._task.check(data, self._task.last_output), compared
-            except (torch.OutOfMemoryError, torch.AcceleratorError):
+                answer = self._task.check(data, result)
+            except _DEVICE_FAULTS:
                 raise
             except Exception as error:
-                return (False, f"{type(error).__name__}: {error}"), compared
-
-
-def _allclose(received: Any, expected: Any, rtol: float = 1e-5, atol: float = 1e-8) -> None:
-    """The parameters of `torch.allclose`, which does not declare them."""
-
-
-@contextlib.contextmanager
-def _comparisons_overheard() -> Iterator[list[Compared]]:
-    compared: list[Compared] = []
-
-    def listening_to(compare: Callable[..., Any], like: Callable[..., Any]) -> Callable[..., Any]:
-        def listen(*args: Any, **kwargs: Any) -> Any:
-            with contextlib.suppress(TypeError, ValueError):  # Parameters that it does not know.
-                call = inspect.signature(like).bind(*args, **kwargs)
-                call.apply_defaults()
-                named = call.arguments
-                received, expected, *_ = named.values()
-                if isinstance(received, torch.Tensor) and isinstance(expected, torch.Tensor):
-                    limits = (named["rtol"], named["atol"]) if "rtol" in named else None
-                    compared.append((received.detach().clone(), expected.detach(), limits))
-            return compare(*args, **kwargs)
-
-        return listen
-
-    with contextlib.ExitStack() as patches:
-        listener = listening_to(torch.allclose, _allclose)
-        patches.enter_context(mock.patch.object(torch, "allclose", listener))
-        for module in (sys.modules.get("utils"), sys.modules["reference"]):
-            for name in _UPSTREAM_COMPARISONS:
-                if compare := getattr(module, name, None):
-                    listener = listening_to(compare, compare)
-                    patches.enter_context(mock.patch.object(module, name, listener))
-        yield compared
+                answer = False, f"{type(error).__name__}: {error}"
+        return answer, heard

@@ -153,12 +153,8 @@ class Task:
     def call(self) -> None:
         self.last_output = self.kernel(self._bound)
 
-    def output(self) -> object:
-        tensors = [tensor.detach() for tensor in nested.tensors(self.last_output)]
-        if len(tensors) < 2:
-            return tensors[0] if tensors else self.last_output
-        flat = (tensor.contiguous().as_strided((tensor.numel(),), (1,)) for tensor in tensors)
-        return torch.cat([tensor.view(torch.uint8).to(tensors[0].device) for tensor in flat])
+    def output_tensors(self) -> list[torch.Tensor]:
+        return nested.tensors(self.last_output)
 
     def drop_output(self) -> None:
         self.last_output = None

@@ -48,15 +48,18 @@ class Workload:
         data = (self._checkers_copy or self._inputs)[index]
         return self._task.check(data, self._outputs[index], is_recheck=is_recheck)
 
-    def footprint(self) -> tuple[int, int]:
-        """An input that comes back as an output is taken to be only written."""
+    def footprint(self) -> tuple[int, int, int, int]:
+        """An input that comes back as an output is taken to be only written.
+
+        A task does not say what a kernel must move: it may pass one tensor in two layouts, or a
+        symmetric one. So the least is half of the largest input, and the first output.
+        """
         outputs = nested.tensors(self._outputs[0])
-        written = {_storage_of(tensor) for tensor in outputs}
+        storages = {_storage_of(tensor) for tensor in outputs}
         inputs = nested.tensors(self._captured_input or self._inputs[:1])
-        return (
-            sum(tensor.nbytes for tensor in inputs if _storage_of(tensor) not in written),
-            sum(tensor.nbytes for tensor in outputs),
-        )
+        read = [tensor.nbytes for tensor in inputs if _storage_of(tensor) not in storages]
+        written = [tensor.nbytes for tensor in outputs]
+        return sum(read), sum(written), max(read, default=0) // 2, sum(written[:1])
 
     def drop_outputs(self) -> None:
         self._outputs = []

@@ -2,6 +2,10 @@
 
 #include <ATen/ops/empty_like.h>
 
+#include <fmt/core.h>
+
+#include "worker/tasks/built_in/references.h"
+
 namespace kettle {
 namespace {
 
@@ -68,39 +72,72 @@ Solved solve(const Reference& reference, const Inputs& inputs) {
 /// Its answer is worked out at once, so the checker needs no copy of the inputs.
 class BuiltInCase final : public Case {
  public:
-  BuiltInCase(const Reference& reference, Submission& submission, Solved solved)
-      : reference_(reference), submission_(submission), solved_(std::move(solved)) {}
+  BuiltInCase(const Reference& reference, Submission& submission, Solved solved,
+              bool is_stricter = false)
+      : reference_(reference),
+        submission_(submission),
+        inputs_(std::move(solved.inputs)),
+        expected_{std::move(solved.expected)},
+        is_stricter_(is_stricter) {}
 
-  const Inputs& tensors() const override { return solved_.inputs; }
-  Inputs tensors_for_one_call() override { return solved_.inputs; }
+  const Inputs& tensors() const override { return inputs_; }
+  Inputs tensors_for_one_call() override { return inputs_; }
   void bind(const Inputs& replacements) override { submission_.bind(replacements); }
 
-  Judgement judge(const Output& output) override {
-    const auto* received = std::get_if<at::Tensor>(&output);
-    if (!received) return {.verdict = Verdict::failure("it is no tensor")};
-    const auto tolerance =
-        reference_.tolerance ? std::optional(reference_.tolerance(tensors())) : std::nullopt;
-    return {{{*received, solved_.expected, tolerance}}};
+  Judgement judge_last_call() override { return judge(submission_.output_tensors()); }
+
+  Judgement judge(const Outputs& outputs) override {
+    if (outputs.size() != 1) return {.verdict = Verdict::failure("it is no tensor")};
+    if (is_stricter_ && !outputs[0].is_same_size(expected_[0])) {
+      return {.verdict = Verdict::failure("its result only broadcasts to the right shape")};
+    }
+    const auto tolerance = is_stricter_ && reference_.stricter_tolerance
+                               ? reference_.stricter_tolerance
+                               : reference_.tolerance;
+    return {
+        {{outputs[0], expected_[0], tolerance ? std::optional(tolerance(inputs_)) : std::nullopt}}};
   }
 
-  at::Tensor expected() const override { return solved_.expected; }
+  const Outputs& expected() override { return expected_; }
 
-  at::Tensor expected_in_fp64() const override {
-    Inputs wide = tensors();
+  Outputs expected_in_fp64() override {
+    Inputs wide = inputs_;
     for (at::Tensor& input : wide) {
       if (input.is_floating_point()) input = input.to(at::kDouble);
     }
-    return reference_.unrounded ? reference_.unrounded(wide) : solve(reference_, wide).expected;
+    return {reference_.unrounded ? reference_.unrounded(wide) : solve(reference_, wide).expected};
   }
 
   std::unique_ptr<Case> with_tensors(const Inputs& others) const override {
     return std::make_unique<BuiltInCase>(reference_, submission_, solve(reference_, others));
   }
 
+  std::optional<at::ScalarType> buffer_dtype() const override {
+    return inputs_.back().scalar_type();
+  }
+
+  std::vector<StricterCase> stricter_cases() const override {
+    std::vector<StricterCase> cases;
+    const auto add = [&](const std::string& data, Solved solved) {
+      cases.push_back(
+          {data, std::make_unique<BuiltInCase>(reference_, submission_, std::move(solved), true)});
+    };
+    add("this case's data", {clone(inputs_), expected_[0]});
+    for (const auto& [name, make] : reference_.stricter_data) {
+      Inputs others = clone(inputs_);
+      others[0] =
+          make(others[0].normal_(0, 1, seeded_generator({{"seed", 0}}, others[0].device())));
+      add(fmt::format("{} data", name), solve(reference_, others));
+    }
+    return cases;
+  }
+
  private:
   const Reference& reference_;
   Submission& submission_;
-  Solved solved_;
+  Inputs inputs_;
+  Outputs expected_;
+  bool is_stricter_;
 };
 
 class BuiltInTask final : public Task {

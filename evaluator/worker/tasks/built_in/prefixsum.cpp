@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include <ATen/TensorOperators.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/randn.h>
 
@@ -24,6 +25,24 @@ static Tolerance tolerance(const Inputs& inputs) {
   return {.relative = both, .absolute = both};
 }
 
+static at::Tensor alternating(const at::Tensor& normal) {
+  const at::Tensor values = normal.abs();
+  values.slice(0, 1, {}, 2).neg_();
+  return values;
+}
+
+static std::vector<Distribution> stricter_data() {
+  using at::Tensor;
+  return {{"positive", [](const Tensor& x) { return x.abs(); }},
+          {"negative", [](const Tensor& x) { return -x.abs(); }},
+          {"alternating", alternating},
+          {"sparse", [](const Tensor& x) { return x * (x.abs() > 2.5); }}};
+}
+
+static Tolerance stricter_tolerance(const Inputs& inputs) {
+  return {.relative = 1e-5, .absolute = 1e-6 * (1 + inputs[0].norm().item<double>())};
+}
+
 }  // namespace prefixsum
 
 Reference prefixsum_reference() {
@@ -31,7 +50,9 @@ Reference prefixsum_reference() {
           .tuple_size = 2,
           .generate = prefixsum::generate,
           .reference = prefixsum::reference,
-          .tolerance = prefixsum::tolerance};
+          .tolerance = prefixsum::tolerance,
+          .stricter_data = prefixsum::stricter_data(),
+          .stricter_tolerance = prefixsum::stricter_tolerance};
 }
 
 }  // namespace kettle

@@ -29,6 +29,12 @@ struct Solved {
   at::Tensor expected;
 };
 
+struct Distribution {
+  const char* name;
+  /// From standard normal values.
+  at::Tensor (*make)(const at::Tensor& normal);
+};
+
 /// A built-in board's `reference.py`, in C++.
 struct Reference {
   /// In the order that the board's `generate_input` takes them.
@@ -46,6 +52,12 @@ struct Reference {
   /// `generate` and `reference` in fewer passes, where it can, for trying many seeds. The inputs
   /// are the same bit for bit, and the answer up to the order of an fp64 sum.
   std::optional<Solved> (*solve_quickly)(const Values& values, at::Device device) = nullptr;
+
+  // Upstream's stricter checkers, proposed in its commits 46710f0f and 386a1a4e.
+  /// For the first input.
+  std::vector<Distribution> stricter_data;
+  /// Null where it is the board's.
+  Tolerance (*stricter_tolerance)(const Inputs& inputs) = nullptr;
 
   /// Throws a bad-spec `UserError` for a missing, unknown or impossible argument.
   Values validate(const Arguments& arguments) const;

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numbers>
 
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/empty.h>
@@ -29,6 +30,17 @@ static at::Tensor reference(const Inputs& inputs) {
   return inputs[1].copy_(std::get<0>(inputs[0].sort()));
 }
 
+static std::vector<Distribution> stricter_data() {
+  using at::Tensor;
+  return {{"normal", [](const Tensor& x) { return x; }},
+          {"uniform", [](const Tensor& x) { return (x / std::numbers::sqrt2).erf(); }},
+          {"much repeated", [](const Tensor& x) { return (x * 4).round(); }},
+          {"constant", [](const Tensor& x) { return x.new_ones(x.sizes()); }},
+          {"sorted", [](const Tensor& x) { return x.msort(); }},
+          {"reversed", [](const Tensor& x) { return x.msort().flip(0); }},
+          {"heavy-tailed", [](const Tensor& x) { return x.where(x.abs() < 2.5, x * 1e6); }}};
+}
+
 }  // namespace sort
 
 Reference sort_reference() {
@@ -36,7 +48,9 @@ Reference sort_reference() {
           .tuple_size = 2,
           .generate = sort::generate,
           .reference = sort::reference,
-          .tolerance = default_tolerance};
+          .tolerance = default_tolerance,
+          .stricter_data = sort::stricter_data(),
+          .stricter_tolerance = [](const Inputs&) { return Tolerance{0, 0}; }};
 }
 
 }  // namespace kettle

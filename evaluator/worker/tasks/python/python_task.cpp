@@ -74,8 +74,8 @@ class PythonWorkload final : public Workload, public Graphs {
   void call() override { workload_.call("call"); }
   void call_on_clones() override { workload_.call("call_on_clones"); }
   Footprint footprint() override {
-    const auto [read, written] = workload_.call<std::pair<std::int64_t, std::int64_t>>("footprint");
-    return {read, written};
+    return std::make_from_tuple<Footprint>(
+        workload_.call<std::array<std::int64_t, 4>>("footprint"));
   }
   void drop_outputs() override { workload_.call("drop_outputs"); }
   void drop_checkers_copy() override { workload_.call("drop_checkers_copy"); }
@@ -107,22 +107,49 @@ class PythonCase final : public Case {
   const Inputs& tensors() const override { return tensors_; }
   void bind(const Inputs& replacements) override { case_.call("bind", replacements); }
 
-  /// The checker gets the very object that came back.
-  Judgement judge(const Output& /*output*/) override {
-    using Heard = std::tuple<at::Tensor, at::Tensor, std::optional<std::pair<double, double>>>;
-    const auto [answer, heard] = case_.call<std::pair<Checkers, std::vector<Heard>>>("judge");
-    Judgement judgement = {.verdict = to_verdict(answer)};
-    for (const auto& [received, expected, limits] : heard) {
+  Judgement judge_last_call() override {
+    return to_judgement(case_.call<Heard>("judge_last_call"));
+  }
+
+  Judgement judge(const Outputs& outputs) override {
+    return to_judgement(case_.call<Heard>("judge", outputs));
+  }
+
+  const Outputs& expected() override {
+    if (!expected_) expected_ = case_.call<Outputs>("expected");
+    return *expected_;
+  }
+
+  Outputs expected_in_fp64() override { return case_.call<Outputs>("expected_in_fp64"); }
+
+  std::unique_ptr<Case> with_tensors(const Inputs& others) const override {
+    const py::gil_scoped_acquire gil;
+    return std::make_unique<PythonCase>(case_.call<py::object>("with_tensors", others));
+  }
+
+  bool is_written_by_reference(std::size_t index) override {
+    return case_.call<bool>("is_written_by_reference", index);
+  }
+
+ private:
+  using Limits = std::optional<std::pair<double, double>>;
+  /// The checker's answer, and what it compared on the way.
+  using Heard =
+      std::pair<Checkers, std::vector<std::tuple<at::Tensor, at::Tensor, Limits, std::size_t>>>;
+
+  static Judgement to_judgement(const Heard& heard) {
+    Judgement judgement = {.verdict = to_verdict(heard.first)};
+    for (const auto& [received, expected, limits, index] : heard.second) {
       ComparedOutput& compared =
-          judgement.compared.emplace_back(ComparedOutput{received, expected});
+          judgement.compared.emplace_back(ComparedOutput{received, expected, std::nullopt, index});
       if (limits) compared.tolerance = {limits->first, limits->second};
     }
     return judgement;
   }
 
- private:
   PythonObject case_;
   Inputs tensors_ = case_.call<Inputs>("tensors");
+  std::optional<Outputs> expected_;
 };
 
 /// A native submission as a Python function of a flat list of tensors and numbers.
@@ -179,7 +206,7 @@ class PythonTask final : public Task, public Submission {
   std::unique_ptr<Case> make_case(const Arguments& arguments) override {
     const py::gil_scoped_acquire gil;
     return std::make_unique<PythonCase>(
-        host_class("probe_case", "Case")(task_.object(), arguments));
+        host_class("probe_case", "draw")(task_.object(), arguments));
   }
 
   void load() override {
@@ -207,7 +234,14 @@ class PythonTask final : public Task, public Submission {
 
   Output output() override {
     const py::gil_scoped_acquire gil;
-    return to_output(task_.call<py::object>("output"));
+    return to_output(task_.object().attr("last_output"));
+  }
+
+  Outputs output_tensors() override { return task_.call<Outputs>("output_tensors"); }
+
+  std::string lazy_type() override {
+    const py::gil_scoped_acquire gil;
+    return lazy_type_in(task_.object().attr("last_output"));
   }
 
  private:
@@ -224,6 +258,10 @@ Output to_output(const py::handle& object) {
   if (py::hasattr(object, "shape"))
     other.shape = object.attr("shape").cast<std::vector<std::int64_t>>();
   return other;
+}
+
+std::string lazy_type_in(const py::handle& result) {
+  return host_class("nested", "lazy_type_in")(result).cast<std::string>();
 }
 
 void start_device(const py::object& glue, bool on_gpu) {

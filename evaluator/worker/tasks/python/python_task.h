@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include <pybind11/pybind11.h>
 
@@ -10,6 +11,9 @@
 namespace kettle {
 
 Output to_output(const pybind11::handle& object);
+
+/// See `Submission::lazy_type`.
+std::string lazy_type_in(const pybind11::handle& result);
 
 /// `glue` is the module `kettle_host.glue`.
 void start_device(const pybind11::object& glue, bool on_gpu);

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "result/finding.h"
+
+namespace kettle {
+
+/// From the error that torch or CUDA gave, if it is about that.
+std::optional<Finding> read_out_of_memory(const std::string& error, bool checker_raised);
+
+}  // namespace kettle

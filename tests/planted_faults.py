@@ -1,0 +1,133 @@
+"""Faults that can be planted in any board's right answer, by the finding that each must give."""
+
+import collections
+import math
+
+NOT_THERE = "this fault has no place in such a result"
+
+KERNEL = f"""
+import torch
+from reference import ref_kernel
+
+
+def need(condition):
+    if not condition:
+        raise ValueError("{NOT_THERE}")
+
+
+def plant(out, outputs):
+    dims = [dim for dim, size in enumerate(out.shape) if size > 1]
+    flat, far = out.view(-1), out.double().abs().max().item() + 1
+    far = far if out.is_floating_point() else int(far)
+    chance = torch.Generator().manual_seed(1)
+BODY
+
+
+def custom_kernel(data):
+    result = ref_kernel(data)
+    outputs = [result] if torch.is_tensor(result) else list(result)
+    out = outputs[WHICH]
+    planted = plant(out.clone(memory_format=torch.contiguous_format), outputs)
+    if not torch.is_tensor(planted):
+        return planted
+    outputs[WHICH] = planted
+    if torch.is_tensor(result):
+        return planted
+    return outputs if isinstance(result, list) else tuple(outputs)
+"""
+
+Fault = collections.namedtuple("Fault", "code body")
+
+FAULTS = {
+    "doubled": Fault("scaled", "return out * 2"),
+    "rolled": Fault("shifted", "need(len(flat) > 16)\nreturn flat.roll(1).view_as(out)"),
+    "flipped": Fault("reversed", "need(dims)\nreturn out.flip(dims[-1])"),
+    "transposed": Fault(
+        "transposed", "need(len(dims) > 1)\nreturn out.transpose(*dims[-2:]).reshape_as(out)"
+    ),
+    "shuffled": Fault(
+        "wrong-order",
+        "need(len(flat) > 16)\n"
+        "return flat[torch.randperm(len(flat), generator=chance).to(out.device)].view_as(out)",
+    ),
+    "exchanged": Fault("wrong-order", "need(len(outputs) > 1)\nreturn tuple(outputs[::-1])"),
+    "last slice": Fault(
+        "wrong-region",
+        "need(len(dims) > 1 and len(flat) > 4 * out.size(dims[0]))\n"
+        "out.select(dims[0], -1).add_(far)\nreturn out",
+    ),
+    "triangle": Fault(
+        "wrong-region",
+        "need(len(dims) > 1 and out.size(-1) == out.size(-2) > 3)\n"
+        "return out + torch.full_like(out, far).triu(1)",
+    ),
+    "corner": Fault(
+        "wrong-region",
+        "need(len(dims) > 1 and min(out.shape[-2:]) > 8)\nout[..., -5:, -5:] += far\nreturn out",
+    ),
+    "first tile": Fault(
+        "tile-boundary",
+        "need(dims and out.size(dims[-1]) > 20)\n"
+        "out.movedim(dims[-1], 0)[16:] += far\nreturn out",
+    ),
+    "short grid": Fault(
+        "unwritten-output",
+        "part = torch.empty_like(flat)\n"
+        "part[: len(flat) // 2] = flat[: len(flat) // 2]\nreturn part.view_as(out)",
+    ),
+    "bf16": Fault("rounding", "need(out.is_floating_point())\nreturn out.bfloat16().to(out.dtype)"),
+    "one nearly right": Fault(
+        "rounding",
+        "need(out.is_floating_point() and len(flat) > 16)\n"
+        "flat[flat.abs().argmax()] *= 1.002\nreturn out",
+    ),
+    "three wrong": Fault(
+        "isolated-errors",
+        "need(len(flat) > 32)\nflat[[1, len(flat) // 3, -3]] += far\nreturn out",
+    ),
+    "nan": Fault("non-finite", "need(out.is_floating_point())\nflat[-1] = torch.nan\nreturn out"),
+    "extra column": Fault("shape-mismatch", "return torch.stack([out, out], -1)"),
+    "nothing": Fault("not-a-tensor", "return None"),
+}
+
+
+def smallest_test(board):
+    """As a case line, from what `kettle boards --json` says."""
+
+    def size(case):
+        values = [value for name, value in case.items() if name != "seed"]
+        numbers = [n for value in values for n in (value if isinstance(value, list) else [value])]
+        return math.prod(max(n, 1) for n in numbers if isinstance(n, int))
+
+    return "; ".join(f"{name}: {value}" for name, value in min(board["tests"], key=size).items())
+
+
+class PlantedFaults:
+    """For a `KettleTest`."""
+
+    def plant_all(self, options, case, outputs=1):
+        """The faults that fail the board, each with the errors that it got."""
+        found = {}
+        for name, fault in FAULTS.items():
+            for which in range(1 if name in ("exchanged", "nothing") else outputs):
+                body = "\n".join(f"    {line}" for line in fault.body.splitlines())
+                text = KERNEL.replace("BODY", body).replace("WHICH", str(which))
+                file = self.write("planted.py", text)
+                run = self.kettle("test", file, *options, "--case", case, expect=None)
+                if run.code != 0 and NOT_THERE not in (run.result["error"] or ""):
+                    found[name, which] = run
+        return found
+
+    def assert_named(self, found, least_share):
+        """Any other code but `unexplained` is a wrong one."""
+        self.assertGreater(len(found), 3)
+        named = 0
+        for (name, which), run in found.items():
+            with self.subTest(fault=name, output=which):
+                self.assertIn(run.errors, ([FAULTS[name].code], ["unexplained"]), run.out)
+                if run.errors == [FAULTS[name].code]:
+                    named += 1
+                    self.assertEqual(run.result["findings"][0].get("output", which), which)
+        missed = [key for key, run in found.items() if run.errors == ["unexplained"]]
+        self.assertGreaterEqual(named, least_share * len(found), missed)
+        return named
