@@ -67,8 +67,7 @@ FAULTS = {
     ),
     "first tile": Fault(
         "tile-boundary",
-        "need(dims and out.size(dims[-1]) > 20)\n"
-        "out.movedim(dims[-1], 0)[16:] += far\nreturn out",
+        "need(dims and out.size(dims[-1]) > 20)\nout.movedim(dims[-1], 0)[16:] += far\nreturn out",
     ),
     "short grid": Fault(
         "unwritten-output",

@@ -1,6 +1,7 @@
 #include "worker/diagnose/mismatch.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <ATen/TensorOperators.h>
 
@@ -10,6 +11,7 @@ namespace kettle {
 namespace {
 
 constexpr double widest_resemblance = 1e-3;
+constexpr double widest_norm_gap = 0.1;
 
 ComparedOutput in_fp64(ComparedOutput compared) {
   compared.expected = compared.expected.to(at::kDouble).contiguous();
@@ -46,6 +48,9 @@ std::optional<ComparedOutput> Mismatch::rerun(const ProbeInput& other) const {
 
 bool Mismatch::is_right(const at::Tensor& undone) const {
   if (has_boards_tolerance()) return resembles(undone, expected).all().item<bool>();
+  // A checker can pass nonsense that overflows in it. Right answers are all of much the same size.
+  const auto norm_ratio = (undone.norm() / expected.norm()).item<double>();
+  if (std::abs(norm_ratio - 1) > widest_norm_gap) return false;
   const std::size_t index = comparison.compared.index;
   const at::Tensor as_returned = undone.to(comparison.compared.received.dtype()).contiguous();
   // The others may have the same fault, or belong with this one.
@@ -65,7 +70,8 @@ at::Tensor Mismatch::resembles(const at::Tensor& a, const at::Tensor& b) const {
 }
 
 at::Tensor Mismatch::telling() const {
-  return wrong | expected.ne(0);
+  const at::Tensor is_nonzero = expected.ne(0);
+  return wrong | is_nonzero | ~is_nonzero.any();
 }
 
 std::string Mismatch::index_text(std::int64_t position) const {

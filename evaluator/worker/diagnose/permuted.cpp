@@ -39,10 +39,10 @@ std::optional<Finding> find_permutation(const Mismatch& mismatch) {
       gap_once_sorted(received, expected) * least_advantage >= gap_by_chance(expected)) {
     return std::nullopt;
   }
-  const at::Tensor by_rank = received.msort().take(expected.argsort().argsort());
-  if (!mismatch.has_boards_tolerance() &&
-      !mismatch.is_right(mismatch.received.masked_scatter(mismatch.wrong, by_rank))) {
-    return std::nullopt;
+  if (!mismatch.has_boards_tolerance()) {
+    const at::Tensor ranks = mismatch.expected.flatten().argsort().argsort();
+    const at::Tensor by_rank = mismatch.received.flatten().msort().take(ranks);
+    if (!mismatch.is_right(by_rank.view_as(mismatch.expected))) return std::nullopt;
   }
   return Finding{
       .code = "wrong-order",

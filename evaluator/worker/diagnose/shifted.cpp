@@ -63,7 +63,8 @@ std::optional<Finding> find_shift(const Mismatch& mismatch) {
   const at::Tensor fits =
       mismatch.resembles(mismatch.received.flatten().slice(0, begin, end),
                          mismatch.expected.flatten().slice(0, begin - shift, end - shift));
-  const at::Tensor mended = fits & mismatch.wrong.flatten().slice(0, begin, end);
+  const at::Tensor wrong = mismatch.wrong.flatten().slice(0, begin, end);
+  const at::Tensor mended = fits & wrong;
   const std::int64_t explained = count_true(mended);
   // A zero fits any other zero.
   const std::int64_t proven =
@@ -72,6 +73,7 @@ std::optional<Finding> find_shift(const Mismatch& mismatch) {
     return static_cast<double>(part) >= least_shifted_share * static_cast<double>(whole);
   };
   if (proven < least_shifted || !is_most(count_true(fits), end - begin) ||
+      !is_most(explained, count_true(wrong)) ||
       !is_most(explained + std::abs(shift), mismatch.wrong_count)) {
     return std::nullopt;
   }
