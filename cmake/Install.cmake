@@ -41,6 +41,7 @@ endfunction()
 
 add_part(task_specs share/kettle/task_specs)
 add_part(submissions share/kettle/submissions)
+add_part(examples/softmax share/kettle/example_task)
 add_part(evaluator/driver/pack/launcher share/kettle/launcher)
 add_part(evaluator/include share/kettle/include)
 add_part(evaluator/include include)

@@ -1,6 +1,7 @@
 #include "boards/case.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include <fmt/ranges.h>
 
@@ -46,8 +47,33 @@ Argument read_tuple(std::string_view text) {
   return numbers;
 }
 
+std::optional<Argument> read_typed(std::string_view text) {
+  const std::string word = lower_case(text);
+  if (word == "true" || word == "false") return word == "true";
+  if (is_word(text, Words::Identifiers)) return std::string(text);
+  if (text.empty() || text.starts_with('[') || text.starts_with('(')) {
+    const Argument list = is_bracketed(text) ? read_tuple(text) : Argument();
+    return std::holds_alternative<std::vector<std::int64_t>>(list) ? std::optional(list)
+                                                                   : std::nullopt;
+  }
+  // A whole number that is too large.
+  if (text.find_first_not_of("+-0123456789") == std::string_view::npos) return std::nullopt;
+  const std::string_view digits = text.substr(text.starts_with('+') ? 1 : 0);
+  double number = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  if (end != digits.data() + digits.size()) return std::string(text);
+  return error == std::errc() ? std::optional<Argument>(number) : std::nullopt;
+}
+
+std::string values_of(const CaseRules& rules) {
+  if (rules.typed) return "a 64-bit number, true or false, a word, or a list of whole numbers";
+  return fmt::format("a 64-bit whole number{} or a word of {}", rules.tuples ? ", a list" : "",
+                     alphabet_of(rules.words));
+}
+
 std::optional<Argument> read_value(std::string_view text, const CaseRules& rules) {
   if (const auto number = parse_integer(text)) return *number;
+  if (rules.typed) return read_typed(text);
   if (rules.booleans && (text == "true" || text == "false")) return text == "true";
   if (is_word(text, rules.words)) return std::string(text);
   if (rules.tuples && is_bracketed(text)) return read_tuple(text);
@@ -85,9 +111,7 @@ Arguments parse_case(std::string_view line, const CaseRules& rules) {
     const std::string_view text = trim(pair.substr(colon + 1));
     const auto value = read_value(text, rules);
     if (!value) {
-      throw invalid(fmt::format("{} must be a 64-bit whole number{} or a word of {}, not '{}'",
-                                name, rules.tuples ? ", a list" : "", alphabet_of(rules.words),
-                                text));
+      throw invalid(fmt::format("{} must be {}, not '{}'", name, values_of(rules), text));
     }
     arguments[name] = *value;
   }

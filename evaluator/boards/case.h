@@ -10,7 +10,7 @@
 
 namespace kettle {
 
-using Argument = std::variant<std::int64_t, std::string, bool, std::vector<std::int64_t>>;
+using Argument = std::variant<std::int64_t, std::string, bool, std::vector<std::int64_t>, double>;
 
 /// What a case passes to the board's input generator.
 using Arguments = std::map<std::string, Argument>;
@@ -26,6 +26,8 @@ struct CaseRules {
   /// Whether `[1, 2]` and `(1, 2)` become tuples.
   bool tuples = false;
   bool mixes_secret_seed = true;
+  /// Whether fractions become floats, `true` and `false` bools in any case, and all else a string.
+  bool typed = false;
 
   bool operator==(const CaseRules&) const = default;
 };

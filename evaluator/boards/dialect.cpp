@@ -131,13 +131,14 @@ void read_calling(const Section& root, Dialect& dialect) {
   root.read("runs_in_pool", dialect.runs_in_pool);
   root.read("imports_submission_first", dialect.imports_submission_first);
   root.read("seeds_global_generators", dialect.seeds_global_generators);
-  root.choose("checker", dialect.checker, {"pair", "text", "either"});
+  root.choose("checker", dialect.checker, {"pair", "text", "either", "any"});
   root.read("caught_errors", dialect.caught_errors);
 
   const Section cases = root["cases"];
   cases.choose("words", dialect.cases.words, {"letters", "underscored", "identifiers"});
   cases.read("booleans", dialect.cases.booleans);
   cases.read("tuples", dialect.cases.tuples);
+  cases.read("typed", dialect.cases.typed);
   cases.read("mixes_secret_seed", dialect.cases.mixes_secret_seed);
 
   const Section clone = root["clone"];

@@ -103,7 +103,7 @@ inline constexpr int rechecks_of_a_graph = 10;
 
 /// What one of the boards' eval scripts does.
 struct Dialect {
-  enum class Checker : std::uint8_t { Pair, Text, Either };
+  enum class Checker : std::uint8_t { Pair, Text, Either, Any };
   enum class Clock : std::uint8_t { Events, Host, Graph };
   enum class Freed : std::uint8_t { AfterSample, BeforeSample, WhenReplaced };
 

@@ -3,9 +3,59 @@
 #include <algorithm>
 
 #include "boards/yaml.h"
+#include "support/lists.h"
+#include "support/text.h"
 
 namespace kettle {
 namespace {
+
+/// With those that only the server reads.
+const std::vector<std::string> spec_keys = {"benchmark_timeout",
+                                            "benchmarks",
+                                            "config",
+                                            "description",
+                                            "files",
+                                            "gpus",
+                                            "kettle",
+                                            "lang",
+                                            "multi_gpu",
+                                            "name",
+                                            "ranked_timeout",
+                                            "ranking_by",
+                                            "seed",
+                                            "templates",
+                                            "test_timeout",
+                                            "tests"};
+const std::vector<std::string> kettle_keys = {
+    "cpu_nanoseconds", "dialect", "format", "name", "reference", "size_factors", "upstream_digest"};
+
+/// Others may be the server's, or hold YAML anchors.
+std::optional<std::string> meant_by(const std::string& key, const std::vector<std::string>& known) {
+  constexpr std::size_t stem = 4;
+  std::vector<std::string> alike = known;
+  std::erase_if(alike, [&](const std::string& name) {
+    return !is_near_miss(key, name) && lower_case(key).substr(0, stem) != name.substr(0, stem) &&
+           !(key.size() >= stem && name.ends_with(key));
+  });
+  if (alike.empty() || std::ranges::count(known, key) > 0) return std::nullopt;
+  return nearest_name(key, alike);
+}
+
+/// Throws for one that stands in the place of a required key.
+std::vector<std::string> list_mistyped_keys(const Yaml& map, const std::vector<std::string>& known,
+                                            const std::vector<std::string>& required) {
+  std::vector<std::string> warnings;
+  for (const auto& [key, value] : map.entries()) {
+    const auto meant = meant_by(key, known);
+    if (!meant) continue;
+    const auto typo = [&](const char* fate) {
+      return value.error(fmt::format("unknown key '{}'{}; did you mean '{}'?", key, fate, *meant));
+    };
+    if (std::ranges::count(required, *meant) > 0 && !map.find(*meant)) throw typo("");
+    warnings.emplace_back(typo(" is ignored").what());
+  }
+  return warnings;
+}
 
 std::vector<CaseLine> read_cases(const Yaml& list) {
   if (list.items().empty()) throw list.error("expected at least one case");
@@ -119,10 +169,12 @@ TaskSpec load_task_spec(const fs::path& path) {
   }
   const Yaml root = Yaml::load(spec.path);
 
+  spec.warnings = list_mistyped_keys(root, spec_keys, {"tests", "benchmarks", "files"});
   if (const Yaml* lang = root.find("lang"); lang && lang->text() != "py") {
     throw lang->error(fmt::format("tasks with 'lang: {}' are not supported", lang->text()));
   }
   if (const Yaml* section = root.find("kettle")) {
+    append(spec.warnings, list_mistyped_keys(*section, kettle_keys, {"format", "name", "dialect"}));
     require_format(section->at("format"), 1);
     spec.name = section->at("name").text();
     spec.dialect = section->at("dialect").text();

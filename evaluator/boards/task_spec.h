@@ -65,6 +65,8 @@ struct TaskSpec {
   /// The Python submission that the board offers as a start. Empty if there is none.
   fs::path starter;
   std::optional<BuiltIn> built_in;
+  /// One for each key that looks mistyped, with its place.
+  std::vector<std::string> warnings;
 
   const TaskFile* find_file(std::string_view file_name) const;
   /// Its own, and those of the files that it lists.

@@ -9,7 +9,7 @@ KETTLE_FIELDS(Schedule, max_samples, budget_seconds, graph_seconds)
 KETTLE_FIELDS(StopRule, min_samples, min_wall_seconds, relative_error, wall_seconds)
 KETTLE_FIELDS(TimedProtocol, warm_up, spin_seconds, warms_up_every_case, timed, recheck, seed_step,
               only_last_case, stop_at_failure, logs_case_at_end, failure_exit_code)
-KETTLE_FIELDS(CaseRules, words, booleans, tuples, mixes_secret_seed)
+KETTLE_FIELDS(CaseRules, words, booleans, tuples, mixes_secret_seed, typed)
 KETTLE_FIELDS(Cloning, depth, in_first_check, test_parts, timed_parts)
 KETTLE_FIELDS(Batch, max_inputs, matrices_bytes, first_seed_step, seed_step)
 KETTLE_FIELDS(Flush, bytes, function, is_before_events)

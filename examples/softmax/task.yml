@@ -1,14 +1,10 @@
 kettle:
   format: 1
   name: softmax
-  dialect: pmpp2
+  dialect: clean
 
 description: |
   Take the softmax of each row, at a temperature.
-
-  In:     x, fp32 (rows, columns); temperature, a float
-  Return: softmax(x / temperature) along each row, fp32 (rows, columns)
-  Check:  against fp64; rtol 1e-4, atol 1e-7
 
 files:
   - {name: submission.py, source: "@SUBMISSION@"}
@@ -18,7 +14,7 @@ ranking_by: geom
 
 tests:
   - {rows: 3, columns: 37, seed: 1}
-  - {rows: 64, columns: 256, seed: 2}
+  - {rows: 64, columns: 256, temperature: 1.5, seed: 2}
 
 benchmarks:
   - {rows: 256, columns: 512, seed: 3}

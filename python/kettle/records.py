@@ -215,6 +215,14 @@ class Timeouts(Record):
     leaderboard: float
 
 
+class Operand(Record):
+    index: int
+    name: str
+    shape: list[int]
+    dtype: str
+    strides: list[int] | None
+
+
 class Board(Record):
     name: str
     dialect: str | None
@@ -229,3 +237,5 @@ class Board(Record):
     description: str
     needs: list[str]
     quirks: list[str]
+    arguments: list[Operand] | None
+    outputs: list[Operand] | None

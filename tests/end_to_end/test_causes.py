@@ -102,7 +102,9 @@ class Causes(KettleTest):
 
     def test_a_result_with_code_of_its_own_is_deferred_work_and_a_named_tuple_is_not(self):
         self.write_task(reference=FACTORS)
-        run = self.run_kernel(SOLVE + "return q, w.as_subclass(Owed)", header=LAZY, mode="check", expect=5)
+        run = self.run_kernel(
+            SOLVE + "return q, w.as_subclass(Owed)", header=LAZY, mode="check", expect=5
+        )
         self.assertEqual(run.errors, ["deferred-work"])
         self.assert_replays(run)
         header = "import collections\nPair = collections.namedtuple('Pair', 'q w')"

@@ -44,10 +44,7 @@ class Process(FreshProcessTests, KettleTest):
 
     def test_a_script_with_no_pool_lets_it(self):
         shutil.copytree(ROOT / "examples/softmax", self.folder / "task")
-        spec = (self.folder / "task/task.yml").read_text()
         self.write("k.py", CHILD + (self.folder / "task/submission.py").read_text())
-        self.kettle("test", "k.py", "--task=task", expect=1)
-        self.write("task/task.yml", spec.replace("pmpp2", "chol"))
         self.kettle("test", "k.py", "--task=task")
 
 

@@ -35,9 +35,9 @@ class Planted(PlantedFaults, KettleTest):
             case = smallest_test(board)
             trial = self.kettle("test", right, *options, "--case", case, "--timeout=5", expect=None)
             if trial.code != 0 or board["engine"] != "native":
-                print(f"{board['name']}: does not run here in 5 s", file=sys.stderr)
+                print(f"{board['name']}: {trial.result['error']}", file=sys.stderr)
                 continue
-            outputs = len(self.kettle("boards", *options).result["boards"][0].get("outputs", "a"))
+            outputs = len(self.kettle("boards", *options).result["boards"][0]["outputs"])
             own = self.plant_all(options, case, min(outputs, 2))
             with self.subTest(board["name"]):
                 named = self.assert_named(own, 0)

@@ -10,6 +10,7 @@
 #include "driver/plan/python_scripts.h"
 #include "driver/plan/task_files.h"
 #include "driver/report/console.h"
+#include "driver/starters/signature.h"
 #include "result/result_json.h"
 #include "support/json.h"
 #include "support/text.h"
@@ -65,6 +66,20 @@ Json board_json(const Board& board) {
           {"quirks", list_quirks(board)}};
 }
 
+/// Only the tensors, though `index` counts the numbers too. Null where they are not known.
+Json operands_json(const std::vector<Operand>& operands) {
+  Json list = operands.empty() ? Json() : Json::array();
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const Operand& operand = operands[i];
+    if (!operand.is_tensor()) continue;
+    Json fields = {
+        {"index", i}, {"name", operand.name}, {"shape", operand.shape}, {"dtype", operand.dtype}};
+    if (!operand.strides.empty()) fields["strides"] = operand.strides;
+    list.push_back(fields);
+  }
+  return list;
+}
+
 std::string dialect_of(const Board& board) {
   return board.dialect ? board.dialect->name : "unknown";
 }
@@ -100,7 +115,37 @@ std::vector<std::string> validate(const Board& board) {
   return needs;
 }
 
-void print_contract(Console& out, const Board& board, const std::vector<std::string>& needs) {
+void print_signature(Console& out, const Signature& signature) {
+  std::size_t width = 0;
+  for (const auto* operands : {&signature.arguments, &signature.outputs}) {
+    for (const Operand& operand : *operands) width = std::max(width, operand.name.size());
+  }
+  const auto list = [&](const std::string& heading, const std::vector<Operand>& operands) {
+    out.print_line(out.styled(Style::Bold, '\n' + heading));
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const Operand& operand = operands[i];
+      const std::string remark = operand.buffer ? fmt::format("   (argument {})", *operand.buffer)
+                                 : std::ranges::count(operand.path, '[') > 1
+                                     ? fmt::format("   (data{})", operand.path)
+                                     : "";
+      out.print_line(printable(
+          fmt::format("  {:2}  {:{}}  {}{}", i, operand.name, width, operand.summary(), remark)));
+    }
+    if (operands.empty()) out.print_line("  not known: " + printable(signature.problem));
+  };
+  list("arguments, in the first test", signature.arguments);
+  if (signature.varies) out.print_line("  Other cases have another number of them.");
+  if (signature.arguments.empty()) return;
+  const bool is_bare = signature.outputs.empty() || signature.returns == "tensor";
+  list(is_bare ? "output" : "outputs, in a " + signature.returns, signature.outputs);
+  if (!signature.rule.empty()) out.print_line(out.styled(Style::Bold, "\nchecker"));
+  for (const std::string& line : signature.rule) {
+    out.print_line((&line == &signature.rule.front() ? "  " : "    ") + printable(line));
+  }
+}
+
+void print_contract(Console& out, const Board& board, const std::vector<std::string>& needs,
+                    const Signature& signature) {
   const TaskSpec& spec = board.spec;
   out.print_line(out.styled(Style::Bold, printable(board.name)));
   for (const std::string_view line : split_lines(trim(spec.description))) {
@@ -124,6 +169,10 @@ void print_contract(Console& out, const Board& board, const std::vector<std::str
         fmt::format("deadline  {} UTC{}", board.deadline, board.is_closed() ? ": closed" : "")));
   }
   for (const std::string& need : needs) out.print_line("needs     " + printable(need));
+  if (const TaskFile* reference = spec.find_file(reference_file_name)) {
+    out.print_line("reference " + printable(reference->source.lexically_normal().string()));
+  }
+  print_signature(out, signature);
 
   const std::vector<std::string> quirks = list_quirks(board);
   if (!quirks.empty()) out.print_line(out.styled(Style::Bold, "\nquirks"));
@@ -147,11 +196,14 @@ ExitCode run_boards(const Options& options) {
   ExitCode code = ExitCode::Pass;
   std::vector<Board> boards;
   std::vector<std::string> needs;
+  Signature signature;
   const bool is_one = !request.task.empty() || !request.board.empty();
   if (is_one) {
     boards.push_back(request.task.empty() ? catalog.find(request.board)
                                           : catalog.load(request.task));
+    for (const std::string& warning : boards.front().spec.warnings) messages.print_note(warning);
     needs = validate(boards.front());
+    signature = find_signature(boards.front());
   } else {
     for (const std::string& name : catalog.names()) {
       try {
@@ -165,10 +217,14 @@ ExitCode run_boards(const Options& options) {
 
   for (const Board& board : boards) outputs.protect(board.spec.paths());
   if (Console out(stdout); !outputs.uses_stdout()) {
-    is_one ? print_contract(out, boards.front(), needs) : print_list(out, boards);
+    is_one ? print_contract(out, boards.front(), needs, signature) : print_list(out, boards);
   }
   Json document = {{"schema", json_schema_version}, {"boards", Json::array()}};
   for (const Board& board : boards) document["boards"].push_back(board_json(board));
+  if (is_one) {
+    document["boards"][0]["arguments"] = operands_json(signature.arguments);
+    document["boards"][0]["outputs"] = operands_json(signature.outputs);
+  }
   outputs.write(Output::Kind::Json, to_text(document, 2) + '\n');
   return code;
 }

@@ -12,6 +12,7 @@ class Commands;
 // Each is in the file of its name.
 void add_evaluations(Commands& commands);
 void add_new(Commands& commands);
+void add_new_task(Commands& commands);
 void add_pack(Commands& commands);
 void add_compare(Commands& commands);
 void add_sweep(Commands& commands);

@@ -34,6 +34,7 @@ const Installation& installation() {
   static const Installation found = {
       .task_specs = install_prefix() / "share/kettle/task_specs",
       .starters = install_prefix() / "share/kettle/submissions",
+      .example_task = install_prefix() / "share/kettle/example_task",
       .launcher_folder = install_prefix() / "share/kettle/launcher",
       // Not the prefix's own include/, where a submission would find headers that the board lacks.
       .include_folder = install_prefix() / "share/kettle/include",

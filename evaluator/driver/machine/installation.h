@@ -11,6 +11,7 @@ namespace kettle {
 struct Installation {
   fs::path task_specs;
   fs::path starters;
+  fs::path example_task;
   fs::path launcher_folder;
   fs::path include_folder;
   fs::path native_host;

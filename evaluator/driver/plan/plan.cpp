@@ -10,6 +10,7 @@
 #include "driver/plan/target.h"
 #include "driver/plan/task_files.h"
 #include "support/error.h"
+#include "support/lists.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -89,6 +90,7 @@ void choose_flush(Plan& plan) {
 
 void add_board_notices(Plan& plan) {
   const Board& board = plan.board;
+  append(plan.notices, board.spec.warnings);
   if (plan.gpu && is_ranked_on_amd(board.spec) && plan.shortfall.empty()) {
     plan.notices.push_back(fmt::format("{} is ranked on {}: times here say little of that GPU's.",
                                        board.name, board.spec.gpus.front()));

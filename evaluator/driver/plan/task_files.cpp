@@ -12,10 +12,13 @@
 namespace kettle {
 namespace {
 
-Json inspect(const TaskSpec& spec, const fs::path& first_module) {
+Json inspect(const Board& board, const fs::path& first_module) {
+  const bool needs_no_checker = board.dialect && board.dialect->checker == Dialect::Checker::Any;
   const TemporaryFolder folder;
-  write_task_files(spec, "", folder.path());
-  return run_script("inspect_task.py", {folder.path() / first_module});
+  write_task_files(board.spec, "", folder.path());
+  return run_script("inspect_task.py", {folder.path() / first_module, "generate_input",
+                                        needs_no_checker ? "check_implementation or ref_kernel"
+                                                         : "check_implementation"});
 }
 
 }  // namespace
@@ -45,7 +48,7 @@ void TaskOutline::require_fitting(const std::string& case_line, const CaseRules&
 
 TaskOutline outline_task(const Board& board, bool for_official_engine) {
   const TaskSpec& spec = board.spec;
-  const Json found = inspect(spec, for_official_engine ? spec.main : reference_file_name);
+  const Json found = inspect(board, for_official_engine ? spec.main : reference_file_name);
   TaskOutline outline = {.missing_packages = found.at("missing")};
   if (for_official_engine) return outline;
   if (const Json& faults = found.at("faults"); !faults.empty()) {

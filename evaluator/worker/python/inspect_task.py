@@ -1,6 +1,7 @@
 """Says what a task's Python files need and offer, without running them or importing torch.
 
-Its argument is the file that a run starts from, among the task's others. It prints JSON.
+Its arguments are the file that a run starts from, among the task's others, and then what the
+reference must define, as in "a" or "a or b". It prints JSON.
 """
 
 import ast
@@ -8,8 +9,6 @@ import importlib.util
 import json
 import sys
 from pathlib import Path
-
-_ENTRY_POINTS = ("generate_input", "check_implementation")
 
 
 def imported_by(module: ast.Module) -> list[str]:
@@ -77,7 +76,7 @@ def choices_for(module: ast.Module, parameter: str) -> list[str]:
     return list(dict.fromkeys(words))
 
 
-def inspect(start: Path) -> dict[str, object]:
+def inspect(start: Path, entry_points: list[str]) -> dict[str, object]:
     folder, pending = start.parent, [start.stem]
     modules: dict[str, ast.Module] = {}
     missing, faults, seen = [], [], set()
@@ -98,9 +97,10 @@ def inspect(start: Path) -> dict[str, object]:
             faults.append({"file": file.name, "message": f"not valid Python: {error}"})
 
     reference = modules.get("reference")
-    for name in _ENTRY_POINTS:
-        if reference and not may_define(reference, name):
-            faults.append({"file": "reference.py", "message": f"it does not define {name}"})
+    for names in (entry.split(" or ") for entry in entry_points):
+        if reference and not any(may_define(reference, name) for name in names):
+            message = f"it does not define {' or '.join(names)}"
+            faults.append({"file": "reference.py", "message": message})
     parameters = parameters_of(reference, "generate_input") if reference else None
     choices = {name: choices_for(reference, name) for name in parameters or ()} if reference else {}
     return {"missing": missing, "faults": faults, "parameters": parameters, "choices": choices}
@@ -109,4 +109,4 @@ def inspect(start: Path) -> dict[str, object]:
 if __name__ == "__main__":
     # In place of this script's folder, which has the built-in boards' `reference` and `utils`.
     sys.path[0] = str(Path(sys.argv[1]).parent)
-    print(json.dumps(inspect(Path(sys.argv[1]))))
+    print(json.dumps(inspect(Path(sys.argv[1]), sys.argv[2:])))

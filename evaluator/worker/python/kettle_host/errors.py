@@ -23,6 +23,9 @@ def explain(
         return job.USAGE_ERROR, str(error).encode()
     if isinstance(error, job.NativeError):
         return error.exit_code, str(error).encode()
+    if isinstance(error, job.TaskError) and (cause := error.__cause__):
+        _, text = explain(cause, cause.__traceback__, is_library=False)
+        return error.exit_code, text + b"\nThe fault is in the task's own code, not the submission."
 
     report = traceback.TracebackException(type(error), error, trace)
     report.stack[:] = [f for f in report.stack if not f.filename.startswith(_HOST_FOLDER)]
@@ -36,7 +39,7 @@ def explain(
         message = "\n".join(lines[:_MAX_MESSAGE_LINES])
         if line := _line_in_triton_kernel(error) or line_in_submission(report.stack):
             message = f"{job.current.file}:{line}: {message}"
-        elif place := _place_in_task(report.stack):
+        elif place := place_in_task(report.stack):
             message = f"{place}: {message}"
     is_cuda_fault = is_library and isinstance(
         error, torch.AcceleratorError | torch.OutOfMemoryError
@@ -50,7 +53,7 @@ def line_in_submission(stack: traceback.StackSummary) -> int | None:
     return lines[-1] if lines else None
 
 
-def _place_in_task(stack: traceback.StackSummary) -> str | None:
+def place_in_task(stack: traceback.StackSummary) -> str | None:
     folder = job.current.task_folder
     frames = [frame for frame in stack if folder and frame.filename.startswith(folder + os.sep)]
     return f"{os.path.relpath(frames[-1].filename, folder)}:{frames[-1].lineno}" if frames else None

@@ -64,6 +64,14 @@ class CaughtError(Exception):
     """Stands for an exception that the eval script would catch, and report as a failed case."""
 
 
+class TaskError(Exception):
+    """Raised from an exception that is the fault of the task's own code."""
+
+    def __init__(self, exit_code: int) -> None:
+        super().__init__("the task's own code failed")
+        self.exit_code = exit_code
+
+
 class NativeError(Exception):
     """Carries a native submission's failure, and its exit code, through a task's Python."""
 
@@ -73,7 +81,7 @@ class NativeError(Exception):
 
 
 # Exit codes, from support/error.h.
-ERROR, USAGE_ERROR, NOT_RUN, CUDA_ERROR = 1, 2, 4, 110
+ERROR, USAGE_ERROR, NOT_RUN, CUDA_ERROR, BAD_SPEC = 1, 2, 4, 110, 113
 
 current = Job()
 

@@ -1,5 +1,6 @@
 """Imports a task's own files from the current folder, and calls them as its eval script does."""
 
+import contextlib
 import dataclasses
 import enum
 import functools
@@ -7,7 +8,7 @@ import importlib
 import os
 import random
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -15,12 +16,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from kettle_host import job, nested
+from kettle_host import any_checker, job, nested
 from kettle_host.gpu_draws import generate_with_gpu_draws
 from kettle_host.kept.results import Results
 from kettle_host.kept.surroundings import closed_over, task_files
 
-Arguments = Mapping[str, int | str | bool | list[int]]
+Arguments = Mapping[str, int | float | str | bool | list[int]]
 Kernel = Callable[[Any], Any]
 
 
@@ -30,6 +31,7 @@ class Checker(enum.Enum):
     PAIR = 0
     TEXT = 1
     EITHER = 2
+    ANY = 3
 
 
 @dataclasses.dataclass(frozen=True)
@@ -80,7 +82,8 @@ class Task:
             task_files()  # Before the submission can add any.
         if self.rules.imports_submission_first:
             self.kernel = load_submission()
-        self.reference = importlib.import_module("reference")
+        with self._running_own_code():
+            self.reference = importlib.import_module("reference")
         if self.rules.global_seed is not None:
             for seed_one_library in (random.seed, np.random.seed, torch.manual_seed):
                 seed_one_library(self.rules.global_seed)
@@ -89,6 +92,17 @@ class Task:
         if keeps_results:
             self._kept = Results(generators_are_seeded=self.rules.global_seed is not None)
             self._keep_expected_outputs(self._kept)
+
+    @contextlib.contextmanager
+    def _running_own_code(self) -> Iterator[None]:
+        try:
+            yield
+        except (torch.OutOfMemoryError, torch.AcceleratorError):
+            raise
+        except Exception as error:
+            # An eval script would just end with it.
+            code = job.BAD_SPEC if self.rules.checker is Checker.ANY else job.ERROR
+            raise job.TaskError(code) from error
 
     def _keep_expected_outputs(self, kept: Results) -> None:
         """A checker finds `ref_kernel` in its module, or was made with it."""
@@ -125,6 +139,10 @@ class Task:
         self.load(lambda: kernel)
 
     def generate(self, arguments: Arguments) -> Any:
+        with self._running_own_code():
+            return self._generate(arguments)
+
+    def _generate(self, arguments: Arguments) -> Any:
         values = as_keywords(arguments)
         call = functools.partial(self.reference.generate_input, **values)
         if not self._kept:
@@ -135,12 +153,15 @@ class Task:
         return self._kept.of(call, ("inputs", self._last_case))
 
     def check(self, data: Any, output: Any, *, is_recheck: bool = False) -> tuple[bool, str]:
+        checker = self.rules.checker
         self._is_checking = True
         try:
-            answer = self.reference.check_implementation(data, output)
+            if checker is Checker.ANY:
+                answer: Any = any_checker.check(self.reference, data, output)
+            else:
+                answer = self.reference.check_implementation(data, output)
         finally:
             self._is_checking = False
-        checker = self.rules.checker
         may_be_text = checker is Checker.EITHER and not is_recheck
         if checker is Checker.TEXT or (may_be_text and not isinstance(answer, tuple)):
             return not answer, _printable(answer)
