@@ -38,6 +38,20 @@ def check_implementation(data, output):
     return torch.allclose(output, ref_kernel(data)), ""
 """
 
+FILLED = """
+import torch
+
+def generate_input(n, seed):
+    torch.manual_seed(seed)
+    return torch.rand(n), torch.FILL(n)
+
+def ref_kernel(data):
+    return data[0] * 2
+
+def check_implementation(data, output):
+    return torch.allclose(output, ref_kernel(data)), ""
+"""
+
 
 class Causes(KettleTest):
     write_task = PythonTasks.write_task
@@ -52,6 +66,7 @@ class Causes(KettleTest):
         for code, output, words, body in [
             ("wrong-region", 0, "entry 3, which", "q[3], w[3] = q[2], w[2]\nreturn q, w"),
             ("wrong-region", 0, "column 7", "q[..., 7] = 0\nreturn q, w"),
+            ("wrong-region", 0, "entries 2 to 3", "q[2:] = q[0]\nreturn q, w"),
             ("scaled", 0, "3 times", "return 3 * q, w"),
             ("reversed", 0, "dimension 2", "return q.flip(-1), w.flip(-1)"),
             ("transposed", 0, "1 and 2", "return q.mT, w"),
@@ -65,6 +80,11 @@ class Causes(KettleTest):
                 self.assertEqual(run.finding(code).get("output"), output)
                 self.assertIn(words, run.finding(code)["message"])
                 self.assert_replays(run)
+
+    def test_rounding_that_fails_one_entry_is_no_tile(self):
+        self.write_task(reference=FACTORS)
+        body = "data[3] = data[3].bfloat16()\n" + SOLVE + "return q, w"
+        self.assertEqual(self.run_kernel(body).errors, ["rounding"])
 
     def test_a_batch_has_a_map_of_its_first_wrong_matrix(self):
         self.write_task(reference=FACTORS)
@@ -119,6 +139,15 @@ class Causes(KettleTest):
         body = start + overrun + "return x * scale"
         run = self.run_kernel(body, header="import ctypes", mode="check", expect=5)
         self.assertEqual(run.errors, ["out-of-bounds-write"])
+
+    def test_an_output_buffer_may_come_zeroed_or_full_of_noise(self):
+        for fill, right in [("zeros", "out.add_(x * 2)"), ("rand", "out.copy_(x * 2)")]:
+            with self.subTest(fill):
+                self.write_task(reference=FILLED.replace("FILL", fill))
+                run = self.run_kernel(f"x, out = data\nreturn {right}", mode="check", expect=0)
+                self.assertEqual(run.severities, {})
+                run = self.run_kernel("x, out = data\nout[:16] = x[:16] * 2\nreturn out")
+                self.assertEqual(run.severities, {"unwritten-output": "error"})
 
     def test_a_failed_allocation_is_named(self):
         self.write_task(reference=FACTORS)

@@ -39,13 +39,15 @@ Finding unjoined_work(const std::string& message) {
 
 class CaseProbes {
  public:
-  CaseProbes(const ProbeContext& context, const ProbeInput& input, GuardedCaller& caller,
+  CaseProbes(const ProbeContext& context, ProbeInput& input, GuardedCaller& caller,
              std::string case_line)
       : context_(context), input_(input), caller_(caller), case_line_(std::move(case_line)) {}
 
   /// Returns the symptoms if the values are wrong. Everything else is reported as it is found.
   std::optional<Symptoms> run(std::vector<Outputs>& right_results) {
-    first_ = call({});
+    GuardedCall made = caller_.call(input_);
+    if (input_.find_buffers_among(made.returned_arguments)) made = caller_.call(input_);
+    first_ = noted(std::move(made));
     if (!is_comparable_) return std::nullopt;
     report_any(unusual_dtype(first_, input_));
     const bool is_right = first_.is_right;
@@ -66,7 +68,7 @@ class CaseProbes {
     if (!is_comparable_ || is_poisoned_) return std::nullopt;
     if (!unwritten.empty()) return symptoms_of(harmed_.value_or(first_), {.unwritten = unwritten});
     if (harmed_) return symptoms_of(*harmed_, {.is_unrepeatable = true});
-    if (!is_right) return symptoms_of(first_, {});
+    if (!is_right) return symptoms_of(first_, {.unwritten = find_gaps_in_zeroed_output()});
 
     if (bytes_in(first_.outputs) <= max_remembered_bytes) right_results.push_back(first_.outputs);
     probe_right_kernel();
@@ -84,9 +86,10 @@ class CaseProbes {
     if (finding) report(*finding);
   }
 
+  GuardedCall call(const Conditions& conditions) { return noted(caller_.call(input_, conditions)); }
+
   /// Reports what any call can show, whatever it was made for.
-  GuardedCall call(const Conditions& conditions) {
-    GuardedCall made = caller_.call(input_, conditions);
+  GuardedCall noted(GuardedCall made) {
     if (auto finding = find_wrong_form(made, input_)) {
       is_comparable_ = false;
       finding->needs_probes = first_.is_right;
@@ -144,6 +147,16 @@ class CaseProbes {
     return unwritten;
   }
 
+  Outputs find_gaps_in_zeroed_output() {
+    const auto is_zeroed = [&](std::size_t index) { return input_.roles()[index] == Role::Zeroed; };
+    if (std::ranges::none_of(first_.returned_arguments, is_zeroed)) return {};
+    Gaps gaps(first_);
+    for (const std::uint8_t poison : {nan_poison, huge_poison}) {
+      gaps.narrow_to(caller_.call(input_, {.zeroed_fill = poison}), poison);
+    }
+    return gaps.found();
+  }
+
   /// Finds which memory the poison acted through. If neither, that wrong result was chance.
   void blame(std::uint8_t poison) {
     is_poisoned_ = true;
@@ -184,7 +197,7 @@ class CaseProbes {
   }
 
   const ProbeContext& context_;
-  const ProbeInput& input_;
+  ProbeInput& input_;
   GuardedCaller& caller_;
   std::string case_line_;
 
@@ -227,7 +240,7 @@ void probe_cases(const ProbeContext& context) {
   for (const std::string& line : context.job.cases) {
     context.report(record::Activity{fmt::format("probing '{}'", line)});
     try {
-      const ProbeInput input(context.task, context.job.arguments_of(line), context.device);
+      ProbeInput input(context.task, context.job.arguments_of(line), context.device);
       if (auto symptoms = CaseProbes(context, input, caller, line).run(right_results)) {
         failures.push_back(std::move(*symptoms));
         failed_cases.push_back({line, bytes_in(input->tensors())});

@@ -59,6 +59,17 @@ std::optional<Tiling> find_tiling(const Cases& cases) {
   return std::nullopt;
 }
 
+/// Nearly any boundary is the end of some first tile, and a batch entry is a tile in memory.
+bool regions_fit_better(const Tiling& tiling, const Cases& cases) {
+  const bool is_odd_guess = cases.size() == 1 && !std::has_single_bit<std::uint64_t>(tiling.tile);
+  return std::ranges::all_of(cases, [&](const Symptoms* symptoms) {
+    const std::optional<Region>& region = symptoms->region;
+    return region && !symptoms->rounding &&
+           (region->is_distinct || is_odd_guess ||
+            (region->is_of_whole_entries && tiling.axis == Boundary::in_memory_order));
+  });
+}
+
 Finding describe(const Tiling& tiling, const Symptoms& symptoms) {
   const std::int64_t start = tiling.find_in(symptoms)->start;
   const std::string where =
@@ -90,14 +101,11 @@ Findings judge_causes(std::span<const Symptoms> cases) {
   for (const Symptoms& symptoms : cases) {
     if (!symptoms.evident) open.push_back(&symptoms);
   }
-  const auto all_open = [&](auto holds) { return std::ranges::all_of(open, holds); };
-  const bool has_regions = all_open([](const Symptoms* one) {
-    return one->region && one->region->is_distinct && !one->rounding;
-  });
-  const std::optional<Tiling> tiling = has_regions ? std::nullopt : find_tiling(open);
-  const bool all_isolated = open.size() == cases.size() && all_open([](const Symptoms* one) {
-                              return one->rounding || one->isolated;
-                            });
+  std::optional<Tiling> tiling = open.empty() ? std::nullopt : find_tiling(open);
+  if (tiling && regions_fit_better(*tiling, open)) tiling.reset();
+  const bool all_isolated =
+      open.size() == cases.size() &&
+      std::ranges::all_of(open, [](const Symptoms* one) { return one->rounding || one->isolated; });
 
   const auto cause_of = [&](const Symptoms& symptoms) {
     if (symptoms.evident) return *symptoms.evident;

@@ -28,6 +28,7 @@ struct Region {
   Finding finding;
   /// One slice, a triangle or a trailing block. A run of rows, say, may rather be a tile's.
   bool is_distinct = false;
+  bool is_of_whole_entries = false;
 };
 
 /// What one failing case shows.

@@ -67,6 +67,10 @@ GuardedCall GuardedCaller::call(const ProbeInput& input, const Conditions& condi
   timer_.synchronize();
   for (const at::Tensor& tensor : submission_.output_tensors()) {
     made.outputs.push_back(tensor.detach().clone());
+    for (std::size_t i = 0; i < arguments_.size(); ++i) {
+      if (tensor.const_data_ptr() == arguments_[i].contents().const_data_ptr())
+        made.returned_arguments.push_back(i);
+    }
   }
   made.finished_late = !same_bits(at_return, glimpse(made.outputs));
   const Output whole = submission_.output();
@@ -112,6 +116,8 @@ void GuardedCaller::fill_arguments(const ProbeInput& input, const Conditions& co
   for (std::size_t i = 0; i < arguments_.size(); ++i) {
     if (input.roles()[i] == Role::Buffer) {
       arguments_[i].contents().fill_(conditions.buffer_fill);
+    } else if (input.roles()[i] == Role::Zeroed) {
+      arguments_[i].contents().fill_(conditions.zeroed_fill);
     } else {
       arguments_[i].contents().copy_(memory_of(input->tensors()[i]));
     }

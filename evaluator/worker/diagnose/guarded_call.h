@@ -21,6 +21,8 @@ struct Conditions {
   /// Stalls the GPU's default queue, and has the inputs arrive behind the stall. Work that is
   /// ordered with that queue cannot tell.
   bool stalled = false;
+  /// Every byte of the arguments that the generator zeroes, which a right kernel may count on.
+  std::uint8_t zeroed_fill = 0;
 };
 
 /// One call, what was seen of it, and what the board's checker makes of it.
@@ -31,6 +33,8 @@ struct GuardedCall {
   std::optional<NotATensor> whole;
   /// See `Submission::lazy_type`. If there is one, the result has not been looked at.
   std::string lazy_type;
+  /// The arguments that hold one of `outputs`.
+  std::vector<std::size_t> returned_arguments;
   Judgement judgement;
   bool is_right = false;
 

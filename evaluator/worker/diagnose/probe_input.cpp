@@ -24,10 +24,28 @@ ProbeInput::ProbeInput(Task& task, Arguments arguments, at::Device device)
   }
 }
 
+bool ProbeInput::find_buffers_among(const std::vector<std::size_t>& returned) {
+  bool has_found = false;
+  for (const std::size_t index : returned) {
+    if (roles_[index] != Role::Input || case_->expected().empty()) continue;
+    const at::Tensor poisoned = case_->tensors()[index].clone();
+    memory_of(poisoned).fill_(huge_poison);
+    const auto other = case_->with_tensors(replacing(case_->tensors(), index, poisoned));
+    if (!same_bits(other->expected(), case_->expected())) continue;
+    roles_[index] = Role::Buffer;
+    has_found = true;
+  }
+  return has_found;
+}
+
 ProbeInput ProbeInput::reseeded(std::int64_t step) const {
   Arguments arguments = arguments_;
   advance_seed(arguments, step);
-  return {*task_, arguments, device_};
+  ProbeInput other(*task_, arguments, device_);
+  for (std::size_t i = 0; i < std::min(roles_.size(), other.roles_.size()); ++i) {
+    if (roles_[i] == Role::Buffer) other.roles_[i] = Role::Buffer;
+  }
+  return other;
 }
 
 ProbeInput ProbeInput::with_tensors(const Inputs& tensors) const {

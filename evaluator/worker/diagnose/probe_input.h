@@ -23,6 +23,10 @@ class ProbeInput {
   /// uninitialised are, and those that it leaves zeroed may be.
   ProbeInput(Task& task, Arguments arguments, at::Device device);
 
+  /// Some generators fill an output buffer with noise. It shows in that the submission returns it
+  /// and the reference ignores it. Returns whether any of these arguments was such a one.
+  bool find_buffers_among(const std::vector<std::size_t>& returned);
+
   /// The same case, with `step` added to its seed.
   ProbeInput reseeded(std::int64_t step) const;
 

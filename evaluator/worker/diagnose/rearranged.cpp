@@ -8,6 +8,7 @@ std::optional<Finding> find_transposition(const Mismatch& mismatch) {
   const at::Tensor& received = mismatch.received;
   for (std::int64_t first = 0; first < received.dim(); ++first) {
     for (std::int64_t second = first + 1; second < received.dim(); ++second) {
+      if (received.size(first) == 1 || received.size(second) == 1) continue;
       // It may have been read transposed, or stored so.
       const at::Tensor swapped = received.transpose(first, second);
       const bool is_square = received.size(first) == received.size(second);

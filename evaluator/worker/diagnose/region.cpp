@@ -55,8 +55,11 @@ class RegionFinder {
     if (box.empty()) return std::nullopt;
     const bool is_one_slice = box.size() == 1 && box.front().indices.size() == 1;
     const std::string remark = is_one_slice ? source_of(box.front()) : "";
-    return region(name_of(box) + remark, mask_of(box), is_one_slice,
-                  "check the index and the bounds that lead there, and that the grid covers it");
+    std::optional<Region> found =
+        region(name_of(box) + remark, mask_of(box), is_one_slice,
+               "check the index and the bounds that lead there, and that the grid covers it");
+    if (found) found->is_of_whole_entries = box.size() == 1 && is_batch(box.front().dim);
+    return found;
   }
 
  private:

@@ -124,8 +124,10 @@ Symptoms observe_output(const Mismatch& mismatch, const OtherCalls& other_calls)
                        .evident = find_evident(mismatch, other_calls, region)};
   if (symptoms.evident) return symptoms;
 
-  symptoms.boundaries = find_boundaries(mismatch);
   symptoms.rounding = find_rounding(mismatch, largest_rounding);
+  // Where rounding fails only some entries of a batch, the others show no error at all.
+  if (mismatch.has_boards_tolerance() || !symptoms.rounding)
+    symptoms.boundaries = find_boundaries(mismatch);
   symptoms.region = region;
   symptoms.isolated = find_isolated(mismatch);
   symptoms.description = describe_errors(mismatch);

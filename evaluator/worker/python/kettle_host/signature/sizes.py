@@ -22,13 +22,21 @@ def has_form_of(solved: Solved, other: Solved) -> bool:
 
 def of_output(index: int, cases: Sequence[Solved], names: Sequence[Any]) -> list[str | None]:
     """A Python expression for each dimension. None where no simple one holds in every case."""
-    known: dict[Sizes, str] = {}
-    for name, *values in zip(names, *(nested.leaves(data) for data, _ in cases), strict=True):
-        if isinstance(values[0], torch.Tensor):
-            for dim, sizes in enumerate(zip(*(value.shape for value in values), strict=True)):
-                known.setdefault(sizes, f"{name}.size({dim})")
+    dimensions = [
+        (dim, sizes, f"{name}.size({dim})")
+        for name, *values in zip(names, *(nested.leaves(data) for data, _ in cases), strict=True)
+        if isinstance(values[0], torch.Tensor)
+        for dim, sizes in enumerate(zip(*(value.shape for value in values), strict=True))
+    ]
+
+    def express(own_dim: int, wanted: Sizes) -> str | None:
+        known: dict[Sizes, str] = {}
+        for _, sizes, text in sorted(dimensions, key=lambda found: found[0] != own_dim):
+            known.setdefault(sizes, text)
+        return next(_expressions(wanted, known), None)
+
     shapes = (nested.tensors(result)[index].shape for _, result in cases)
-    return [next(_expressions(sizes, known), None) for sizes in zip(*shapes, strict=True)]
+    return [express(dim, sizes) for dim, sizes in enumerate(zip(*shapes, strict=True))]
 
 
 def _expressions(wanted: Sizes, known: dict[Sizes, str]) -> Iterator[str]:
