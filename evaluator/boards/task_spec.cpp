@@ -34,8 +34,10 @@ std::optional<std::string> meant_by(const std::string& key, const std::vector<st
   constexpr std::size_t stem = 4;
   std::vector<std::string> alike = known;
   std::erase_if(alike, [&](const std::string& name) {
-    return !is_near_miss(key, name) && lower_case(key).substr(0, stem) != name.substr(0, stem) &&
-           !(key.size() >= stem && name.ends_with(key));
+    const bool is_alike = is_near_miss(key, name) ||
+                          lower_case(key).substr(0, stem) == name.substr(0, stem) ||
+                          (key.size() >= stem && name.ends_with(key));
+    return !is_alike;
   });
   if (alike.empty() || std::ranges::count(known, key) > 0) return std::nullopt;
   return nearest_name(key, alike);

@@ -120,6 +120,13 @@ class Causes(KettleTest):
         self.assertEqual(run.errors, ["reused-output"])
         self.assert_replays(run)
 
+    def test_work_on_every_other_call_is_nothing_remembered(self):
+        self.write_task(reference=FACTORS)
+        for start in (0, 1):
+            header = f"import itertools\ncalls = itertools.count({start})"
+            body = SOLVE + "return q, w.clone() if next(calls) % 2 else w"
+            self.run_kernel(body, header=header, mode="check", expect=0)
+
     def test_a_result_with_code_of_its_own_is_deferred_work_and_a_named_tuple_is_not(self):
         self.write_task(reference=FACTORS)
         run = self.run_kernel(

@@ -106,11 +106,13 @@ std::string findings(const Value& result) {
   for (const Value& finding : field(result, "findings")) {
     html += fmt::format("<div class=\"finding {}\"><b>{}</b><p>{}</p>", text(finding, "severity"),
                         text(finding, "code"), text(finding, "message"));
-    std::string map;
-    for (const Value& line : field(field(finding, "map"), "rows"))
-      map += escaped(plain(line)) + '\n';
-    if (!map.empty()) html += "<pre>" + map + "</pre>";
-    for (const char* name : {"file", "line", "case", "fix", "replay"}) {
+    for (const char* name : {"map", "matrix_map"}) {
+      std::string map;
+      for (const Value& line : field(field(finding, name), "rows"))
+        map += escaped(plain(line)) + '\n';
+      if (!map.empty()) html += "<pre>" + map + "</pre>";
+    }
+    for (const char* name : {"file", "line", "output", "case", "fix", "replay"}) {
       if (finding.contains(name))
         html += fmt::format("<p><span class=\"dim\">{}:</span> {}</p>", name, text(finding, name));
     }

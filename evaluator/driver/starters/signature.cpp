@@ -93,20 +93,20 @@ Signature find_signature(const Board& board) {
   if (!board.spec.built_in) write_task_files(board.spec, "", folder.path());
   const fs::path request = scratch.path() / "request.json";
   write_file(request, to_text(request_for(board)));
-  const auto describe_on = [&](const char* device) -> Signature {
+  const auto describe_on = [&](const char* device) -> Json {
     try {
-      return read_signature(run_script("describe_task.py", {folder.path(), request, device}));
+      return run_script("describe_task.py", {folder.path(), request, device});
     } catch (const UserError& error) {
       if (error.code() == ExitCode::Interrupted) throw;
-      return {.problem = error.what()};
+      return {{"problem", error.what()}};
     }
   };
-  const Signature without_data = describe_on("meta");
-  if (without_data.problem.empty() ||
-      without_data.problem.find("ModuleNotFoundError") != std::string::npos)
-    return without_data;
-  const Signature with_data = describe_on("cpu");
-  return with_data.problem.empty() || without_data.arguments.empty() ? with_data : without_data;
+  const Json without_data = describe_on("meta");
+  if (!without_data.value("may_need_data", false)) return read_signature(without_data);
+  const Json with_data = describe_on("cpu");
+  return read_signature(with_data.contains("arguments") || !without_data.contains("arguments")
+                            ? with_data
+                            : without_data);
 }
 
 }  // namespace kettle

@@ -96,9 +96,9 @@ std::optional<Finding> find_remembered_result(Submission& submission, Timer& tim
 
   std::vector<std::string> skipped;
   Operations on_new_data;
-  // Twice, since a pool or a plan may be made at any one call.
-  for (const std::int64_t step : {first_unseen_step, first_unseen_step + 1}) {
-    const ProbeInput fresh = input.reseeded(step);
+  // Twice, and at another beat, since a pool may be refilled at any one call, or at every other.
+  for (const int repeats : {1, 2}) {
+    const ProbeInput fresh = input.reseeded(first_unseen_step + repeats);
     if (!same_shapes(fresh->tensors(), tensors)) return std::nullopt;
     for (std::size_t i = 0; i < tensors.size(); ++i) tensors[i].copy_(fresh->tensors()[i]);
     on_new_data = operations_of_a_call(submission, timer);
@@ -107,10 +107,12 @@ std::optional<Finding> find_remembered_result(Submission& submission, Timer& tim
       if (input.roles()[i] == Role::Input && !same_bits(tensors[i], fresh->tensors()[i]))
         return std::nullopt;
     }
-    skipped.clear();
-    std::ranges::set_difference(on_new_data, operations_of_a_call(submission, timer),
-                                std::back_inserter(skipped));
-    if (skipped.empty()) return std::nullopt;
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+      skipped.clear();
+      std::ranges::set_difference(on_new_data, operations_of_a_call(submission, timer),
+                                  std::back_inserter(skipped));
+      if (skipped.empty()) return std::nullopt;
+    }
   }
   return Finding{
       .code = "remembered-result",

@@ -37,7 +37,8 @@ TEST(Shortfall, ATaskWithNoScriptNeedsNoRoomForItsFlush) {
   const TemporaryFolder folder;
   fs::copy(fs::path(KETTLE_SOURCE_FOLDER) / "examples/softmax", folder.path());
   const fs::path spec = folder.path() / "task.yml";
-  write_file(spec, replace_all(read_file(spec), "clean", "nv50"));
+  const std::string untyped = replace_all(read_file(spec), "temperature: 1.5, ", "");
+  write_file(spec, replace_all(untyped, "clean", "nv50"));
   Plan plan = plan_on(9, 8, "nv50");
   plan.board = Catalog(task_specs_folder(), {}).load(spec);
   EXPECT_EQ(plan.board.dialect.value_or(Dialect{}).name, "nv50");

@@ -17,6 +17,7 @@ from kettle_host.signature import checker_rule, names, sizes
 
 # For the cases after the first, which only show how the outputs' sizes follow from the inputs'.
 _OTHER_CASES_SECONDS = 3
+_NO_REFERENCE = "the task has no ref_kernel"
 
 _Surroundings = Callable[[], contextlib.AbstractContextManager[None]]
 
@@ -36,7 +37,7 @@ def describe(built_in: str, source: str, cases: list[python_task.Arguments]) -> 
     try:
         data, result, problem = _solve(cases[0], surroundings)
     except (Exception, job.NeedsGpu, trail.Lost) as error:
-        return {"problem": _in_words(error)}
+        return {"problem": _in_words(error), "may_need_data": not isinstance(error, ImportError)}
 
     module = ast.parse(Path(source).read_bytes())
     taken: set[str] = set()
@@ -65,6 +66,7 @@ def describe(built_in: str, source: str, cases: list[python_task.Arguments]) -> 
         "varies": any(len(list(nested.leaves(other))) != len(arguments) for other, _ in solved),
         "rule": [] if built_in else checker_rule.describe(module),
         "problem": problem,
+        "may_need_data": problem not in ("", _NO_REFERENCE),
     }
 
 
@@ -79,7 +81,7 @@ def _solve(case: python_task.Arguments, surroundings: _Surroundings) -> tuple[An
         reference = importlib.import_module("reference")
         data = reference.generate_input(**python_task.as_keywords(case))
         if not hasattr(reference, "ref_kernel"):
-            return data, None, "the task has no ref_kernel"
+            return data, None, _NO_REFERENCE
         if job.current.reference:
             return data, _in_buffer(data, reference), ""
         try:
