@@ -35,6 +35,7 @@ find_library_package(Boost libboost-dev CONFIG)
 find_library_package(CLI11 libcli11-dev)
 find_library_package(fmt libfmt-dev)
 find_library_package(nlohmann_json nlohmann-json3-dev 3.9)
+find_library_package(SQLite3 libsqlite3-dev)
 find_library_package(yaml-cpp libyaml-cpp-dev)
 find_library_package(Python python${KETTLE_PYTHON_VERSION}-dev
                      COMPONENTS Interpreter Development.Module)

@@ -83,7 +83,7 @@ install(CODE [[
 
 # The licences of those and of the header-only ones, wherever they came as Debian's packages.
 foreach(package libbenchmark-dev libboost-dev libcli11-dev libfmt-dev libxxhash0
-                libyaml-cpp-dev nlohmann-json3-dev)
+                libsqlite3-dev libyaml-cpp-dev nlohmann-json3-dev)
   find_file(KETTLE_LICENCE_${package} share/doc/${package}/copyright
             PATHS ${CMAKE_PREFIX_PATH} /usr NO_DEFAULT_PATH)
   if(KETTLE_LICENCE_${package})

@@ -18,8 +18,9 @@ kettle_folder(driver/check        USES evaluate)
 kettle_folder(driver/pack         USES check)
 kettle_folder(driver/tune         USES evaluate)
 kettle_folder(driver/profile      USES evaluate)
+kettle_folder(driver/history      USES evaluate SQLite::SQLite3)
 kettle_folder(driver/report       USES result benchmark::benchmark Threads::Threads)
-kettle_folder(driver/cli          USES pack profile report starters tune CLI11::CLI11)
+kettle_folder(driver/cli          USES history pack profile report starters tune CLI11::CLI11)
 
 # The worker: where a submission runs.
 kettle_folder(worker/harness/loop   USES process protocol)

@@ -113,6 +113,7 @@ class KettleTest(unittest.TestCase):
         cls.environment = {
             **{k: v for k, v in os.environ.items() if not k.startswith(("KETTLE_", "PYTHONPATH"))},
             "KETTLE_CACHE_DIR": str(state / "cache"),
+            "KETTLE_DATA_DIR": str(state / "data"),
             "KETTLE_RUNTIME_DIR": str(state / "run"),
             "KETTLE_LOCK_DIR": str(state),
             "KETTLE_KERNELGUARD": str(state / "not-installed"),

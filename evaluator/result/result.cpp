@@ -1,5 +1,8 @@
 #include "result/result.h"
 
+#include <cmath>
+#include <numeric>
+
 namespace kettle {
 namespace {
 
@@ -41,6 +44,21 @@ std::optional<double> Result::geomean() const {
   return geometric_mean(means);
 }
 
+std::optional<double> Result::score_error() const {
+  const std::optional<double> total = score();
+  if (!total) return std::nullopt;
+  std::vector<double> errors;
+  for (const CaseResult& timed : phases.back().cases) {
+    if (!timed.statistics) continue;
+    const double error = timed.statistics->error;
+    errors.push_back(ranking == Ranking::Geom ? *total * error / timed.statistics->mean
+                                              : error / 1e9);
+  }
+  if (ranking == Ranking::Last) return errors.back();
+  const double squares = std::inner_product(errors.begin(), errors.end(), errors.begin(), 0.0);
+  return std::sqrt(squares) / static_cast<double>(errors.size());
+}
+
 bool Result::is_board_score() const {
   return score() && phases.back().phase == Phase::Leaderboard && has_board_cases &&
          !has_small_flush && device != "cpu";
@@ -48,6 +66,7 @@ bool Result::is_board_score() const {
 
 void Result::add_inputs(const FileDigests& files) {
   for (const auto& [path, content] : files) inputs.insert(path);
+  files_read.insert(files.begin(), files.end());
 }
 
 Outcome outcome_of(const std::exception& error) {

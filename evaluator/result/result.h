@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -113,6 +114,18 @@ struct Result {
   /// The files that it read or looked for, whose change could change it. Not in its JSON.
   std::set<fs::path> inputs;
 
+  // For the history. Only `run_id` is in its JSON.
+  std::optional<std::int64_t> run_id;
+  /// The bytes that `source_hash` is of, and where they were.
+  std::shared_ptr<const std::string> source;
+  fs::path source_path;
+  /// Those of `inputs` that the submission itself read, as they were then.
+  FileDigests files_read;
+  /// Whether Triton's interpreter ran it, whose times say nothing of a kernel.
+  bool is_interpreted = false;
+  /// How its score stands against the best so far.
+  std::string standing;
+
   // Only some commands have these.
   std::vector<PhaseResult> secret_phases;
   /// What `check` has proven and what it has not, in a sentence.
@@ -142,6 +155,8 @@ struct Result {
   /// phase was timed and everything passed.
   std::optional<double> score() const;
   std::optional<double> geomean() const;
+  /// The standard error of `score()`, from the samples' spread within this one run.
+  std::optional<double> score_error() const;
 
   /// Whether `score()` is what the board would rank: its ranked phase, cases and flush, on a GPU.
   bool is_board_score() const;

@@ -1,7 +1,6 @@
 #include "result/result_json.h"
 
-#include <fmt/chrono.h>
-
+#include "result/time_format.h"
 #include "result/tuning_json.h"
 
 namespace kettle {
@@ -9,13 +8,6 @@ namespace {
 
 Json or_null(const std::string& text) {
   return text.empty() ? Json() : Json(text);
-}
-
-std::string iso_8601(std::chrono::system_clock::time_point time) {
-  const auto micros =
-      std::chrono::floor<std::chrono::microseconds>(time.time_since_epoch()).count();
-  return fmt::format("{:%FT%T}.{:06}+00:00", fmt::gmtime(std::time_t{micros / 1'000'000}),
-                     micros % 1'000'000);
 }
 
 Json program_json(const ProgramRun& program, bool success) {
@@ -136,6 +128,7 @@ std::string result_json(const Result& result) {
   for (const Finding& finding : result.findings) findings.push_back(finding_json(finding));
   Json json = {{"schema", json_schema_version},
                {"command", result.command},
+               {"run_id", result.run_id},
                {"verdict", result.outcome.verdict()},
                {"exit_code", result.outcome.code},
                {"success", result.has_begun()},
@@ -147,6 +140,7 @@ std::string result_json(const Result& result) {
                {"source_hash", or_null(result.source_hash)},
                {"secret_seed", result.secret_seed},
                {"score_s", result.score()},
+               {"score_err_s", result.score_error()},
                {"geomean_s", result.geomean()},
                {"is_board_score", result.is_board_score()},
                {"small_flush", result.has_small_flush},

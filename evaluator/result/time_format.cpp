@@ -1,5 +1,6 @@
 #include "result/time_format.h"
 
+#include <fmt/chrono.h>
 #include <fmt/core.h>
 
 #include "support/text.h"
@@ -18,6 +19,13 @@ std::string format_time(double nanoseconds, double error_nanoseconds) {
   if (error_nanoseconds == 0) return fmt::format("{} {}", digits(time, decimals), unit);
   return fmt::format("{} ± {} {}", digits(time, decimals),
                      digits(error_nanoseconds / scale, decimals + 1), unit);
+}
+
+std::string iso_8601(std::chrono::system_clock::time_point time) {
+  const auto micros =
+      std::chrono::floor<std::chrono::microseconds>(time.time_since_epoch()).count();
+  return fmt::format("{:%FT%T}.{:06}+00:00", fmt::gmtime(std::time_t{micros / 1'000'000}),
+                     micros % 1'000'000);
 }
 
 }  // namespace kettle

@@ -49,6 +49,15 @@ fs::path cache_folder() {
   return runtime_folder() / "cache";
 }
 
+fs::path data_folder() {
+  if (const auto chosen = environment_variable("KETTLE_DATA_DIR")) return fs::absolute(*chosen);
+  if (const auto base = environment_variable("XDG_DATA_HOME"))
+    return fs::absolute(*base) / "kettle";
+  if (const auto home = environment_variable("HOME"))
+    return fs::absolute(*home) / ".local/share/kettle";
+  throw UserError(ExitCode::Usage, "neither HOME nor KETTLE_DATA_DIR is set");
+}
+
 fs::path usable_cache_folder(const char* name) {
   fs::path folder = cache_folder() / name;
   std::error_code error;

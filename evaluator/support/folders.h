@@ -24,6 +24,9 @@ fs::path cache_folder();
 /// A folder inside that one, created if missing. Throws a usage error if it cannot be written.
 fs::path usable_cache_folder(const char* name);
 
+/// Where what cannot be made again is kept. Not created. Throws a usage error if there is no home.
+fs::path data_folder();
+
 /// The usage error for a folder that cannot hold `contents`, and that `variable` would move.
 UserError unusable_folder(const fs::path& folder, const char* contents, const char* variable,
                           std::error_code cause);

@@ -18,9 +18,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _program
-from ._options import Options, StrPath, flags, option_flags, parameter_flags
+from ._options import CaseLike, Options, StrPath, flags, option_flags, parameter_flags
 from ._program import Error
-from .records import Board, Finding, Result
+from .records import Board, Finding, PastRun, Result
 
 if sys.version_info >= (3, 11):
     from typing import Unpack
@@ -32,15 +32,18 @@ __all__ = [
     "Error",
     "Finding",
     "Options",
+    "PastRun",
     "Result",
     "benchmark",
     "boards",
     "check",
     "compare",
     "leaderboard",
+    "log",
     "pack",
     "profile",
     "schema",
+    "show",
     "stop",
     "sweep",
     "test",
@@ -155,6 +158,29 @@ def boards(
     if answer.exit_code != 0:
         warnings.warn(answer.complaint(), stacklevel=2)
     return found
+
+
+def log(
+    *, board: str | None = None, file: StrPath | None = None, limit: int | None = None
+) -> list[PastRun]:
+    """Past runs, newest first."""
+    answer = _program.run(["log", *flags(json="-", board=board, file=file, limit=limit)])
+    return [PastRun(run) for run in answer.document()["history"]]
+
+
+def show(
+    run: int | str,
+    output: StrPath | None = None,
+    *,
+    board: str | None = None,
+    task: StrPath | None = None,
+    cases: Sequence[CaseLike] | None = None,
+    device: str | None = None,
+) -> Result:
+    """The result of a past run, by its `run_id` or as "best". `output` gets its source."""
+    which = option_flags({"board": board, "task": task, "cases": cases, "device": device})
+    answer = _program.run(["show", str(run), *flags(json="-", output=output), *which])
+    return Result(answer.document())
 
 
 def schema() -> dict[str, Any]:

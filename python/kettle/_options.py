@@ -25,6 +25,8 @@ class Options(TypedDict, total=False):
     no_quick_build: bool
     small_flush: bool
     html: StrPath | None
+    note: str | None
+    no_log: bool
 
 
 def flags(**values: object) -> list[str]:

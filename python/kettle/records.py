@@ -167,6 +167,7 @@ class Result(Record):
 
     schema: int
     command: str
+    run_id: int | None
     verdict: Verdict
     exit_code: int
     success: bool
@@ -178,6 +179,7 @@ class Result(Record):
     source_hash: str | None
     secret_seed: int | None
     score_s: float | None
+    score_err_s: float | None
     geomean_s: float | None
     is_board_score: bool
     small_flush: bool
@@ -207,6 +209,20 @@ class Result(Record):
     @property
     def passed(self) -> bool:
         return self.verdict == "pass"
+
+
+class PastRun(Record):
+    id: int
+    time: str
+    command: str
+    board: str | None
+    file: str
+    source_hash: str
+    device: str | None
+    verdict: Verdict
+    score_s: float | None
+    score_err_s: float | None
+    note: str | None
 
 
 class Timeouts(Record):

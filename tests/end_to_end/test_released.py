@@ -1,7 +1,9 @@
 """What users stored or built with a release. The files in tests/released are never edited."""
 
+import contextlib
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
 import unittest
@@ -68,6 +70,20 @@ class Format1(KettleTest):
         self.kettle(*summing, *SMALL)
         failed = self.kettle(*summing, "--case=size: 13; seed: 1", expect=1)
         self.assertIn("thirteen", failed.result["error"])
+
+
+class HistoryFormat1(KettleTest):
+    def test_its_runs_are_listed_shown_run_again_and_added_to(self):
+        (self.state / "data").mkdir()
+        with contextlib.closing(sqlite3.connect(self.state / "data/history.sqlite")) as database:
+            database.executescript((ROOT / "tests/released/2/history.sql").read_text())
+        listed = [
+            (run["id"], run["verdict"], run["note"]) for run in self.kettle("log").result["history"]
+        ]
+        self.assertEqual(listed, [(2, "fail", None), (1, "pass", "a plain loop")])
+        self.assertEqual(self.kettle("show", "best").result["run_id"], 1)
+        self.assertEqual(self.kettle("test", "run:1", *SMALL).result["run_id"], 3)
+        self.kettle("test", "run:2", *SMALL, expect=112)
 
 
 if __name__ == "__main__":

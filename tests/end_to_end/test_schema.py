@@ -128,9 +128,10 @@ class Schema(KettleTest):
         self.assertEqual(result["engine"], "official")
         self.assertIsNone(self.valid("boards", "--task", "task")["boards"][0]["dialect"])
 
-    def test_boards_and_doctor(self):
+    def test_boards_log_and_doctor(self):
         self.assertTrue(self.valid("boards")["boards"])
         self.run_native()
+        self.assertTrue(self.valid("log")["history"])
         self.assertTrue(self.valid("doctor")["servers"])
 
 

@@ -54,6 +54,7 @@ class Kettle:
         own = {
             "KETTLE_RUNTIME_DIR": self.scratch / "run",
             "KETTLE_CACHE_DIR": self.scratch / "cache",
+            "KETTLE_DATA_DIR": self.scratch / "data",
             # Some machines keep no bytecode, which triples the official harness's times.
             "PYTHONPYCACHEPREFIX": os.environ.get("PYTHONPYCACHEPREFIX") or self.scratch / "pyc",
         }

@@ -20,6 +20,7 @@ LIBRARIES = {
     "CLI/CLI.hpp": "libcli11-dev",
     "fmt/core.h": "libfmt-dev",
     "nlohmann/json.hpp": "nlohmann-json3-dev",
+    "sqlite3.h": "libsqlite3-dev",
     "yaml-cpp/yaml.h": "libyaml-cpp-dev",
 }
 TEST_LIBRARIES = {

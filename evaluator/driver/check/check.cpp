@@ -234,6 +234,8 @@ void run_check(const Request& request, Coverage& coverage, Observer& observer, R
     return;
   }
   const std::string bytes = request.bytes ? *request.bytes : read_submission(request.file);
+  result.source = std::make_shared<const std::string>(bytes);
+  result.source_path = fs::absolute(request.file).lexically_normal();
   const std::string gpu = apply_upload_rules(request, bytes, result);
   const auto known = find_board_gpu(gpu);
   coverage.target = known ? known->model : gpu;
@@ -280,7 +282,7 @@ Result check(Request request, Observer& observer) {
   request.is_check = true;
   request.phases = {Phase::Test, Phase::Benchmark, Phase::Leaderboard};
   Coverage coverage;
-  Result result = run_command("check", request.file, observer,
+  Result result = run_command("check", request.name(), observer,
                               std::bind_front(run_check, request, std::ref(coverage)));
   weigh_findings(result);
   result.proof = sum_up(result, coverage);

@@ -34,8 +34,9 @@ ExitCode run_command_line(const std::vector<std::string>& words) {
   app.get_formatter()->column_width(32);
   app.require_subcommand(1);
   Commands commands(app, words);
-  for (const auto add : {add_evaluations, add_new, add_new_task, add_pack, add_compare, add_sweep,
-                         add_profile, add_report, add_boards, add_doctor, add_stop})
+  for (const auto add :
+       {add_evaluations, add_new, add_new_task, add_pack, add_compare, add_sweep, add_profile,
+        add_report, add_log, add_show, add_boards, add_doctor, add_stop})
     add(commands);
 
   try {

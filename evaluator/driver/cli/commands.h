@@ -18,6 +18,8 @@ void add_compare(Commands& commands);
 void add_sweep(Commands& commands);
 void add_profile(Commands& commands);
 void add_report(Commands& commands);
+void add_log(Commands& commands);
+void add_show(Commands& commands);
 void add_boards(Commands& commands);
 void add_doctor(Commands& commands);
 void add_stop(Commands& commands);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "driver/cli/commands.h"
 #include "driver/cli/reporting.h"
@@ -26,7 +27,7 @@ double parse_threshold(const std::string& text) {
 void declare_compare(CLI::App& command, CompareCommand& options) {
   command
       .add_option("FILES", options.files,
-                  "The baseline, then the others; each may be FILE@REVISION")
+                  "The baseline, then the others; each may be FILE@REVISION or run:ID")
       ->type_name("")
       ->required()
       ->expected(2, -1);
@@ -45,7 +46,26 @@ void declare_compare(CLI::App& command, CompareCommand& options) {
   command.add_flag("--fail-if-slower", options.fails_if_slower, "Exit with 6 if any is slower");
 }
 
-ExitCode run_compare(const CompareCommand& options) {
+/// The files that are no runs say which board `run:best` is of, unless the options do.
+void recall_runs(CompareCommand& options) {
+  if (std::ranges::none_of(options.files, names_a_run)) return;
+  Request& request = options.request;
+  for (const std::string& file : options.files) {
+    if (!request.board.empty() || !request.task.empty() || !fs::is_regular_file(file)) continue;
+    request.board = read_source(file).directives.board.value_or("");
+  }
+  for (std::string& file : options.files) {
+    if (!names_a_run(file)) continue;
+    request.file = file;
+    recall_run(request);
+    file = std::exchange(request.alias, {});
+    options.compare.recalled[file] = std::exchange(request.file, {});
+  }
+}
+
+ExitCode run_compare(const CompareCommand& given) {
+  CompareCommand options = given;
+  recall_runs(options);
   Reporting reporting(options);
   Result result = compare(options.request, options.files, options.compare, reporting.terminal());
   if (options.fails_if_slower && result.outcome.passed() && result.comparison &&

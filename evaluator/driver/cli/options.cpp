@@ -69,6 +69,10 @@ void add_run_options(CLI::App& command, Options& options) {
   command.add_flag_callback(
       "--no-quick-build", [&] { request.builds_quickly = false; },
       "Leave each load_inline build wholly to torch");
+  command.add_option("--note", options.note, "Say what was tried, for the history")
+      ->type_name("TEXT");
+  command.add_flag_callback(
+      "--no-log", [&] { options.is_logged = false; }, "Keep no record of this run");
   add_json_option(command, options);
   command.add_option("--html", options.html, "Write the result as one offline page")
       ->type_name("PATH");

@@ -7,6 +7,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "driver/history/recall.h"
 #include "driver/plan/request.h"
 #include "support/error.h"
 
@@ -19,6 +20,9 @@ struct Options {
   std::string json;
   std::string html;
   std::string benchmark_out;
+  /// For the history.
+  std::string note;
+  bool is_logged = true;
   /// Empty for the command's default.
   fs::path output;
   /// For a command that takes several.
@@ -38,7 +42,10 @@ class Commands {
     const auto options = std::make_shared<Own>();
     options->words = words_;
     declare(*app_.add_subcommand(name, summary), *options);
-    actions_[name] = [options, run] { return run(*options); };
+    actions_[name] = [options, run] {
+      recall_run(options->request);
+      return run(*options);
+    };
     return *options;
   }
 

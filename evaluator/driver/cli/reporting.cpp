@@ -1,9 +1,11 @@
 #include "driver/cli/reporting.h"
 
+#include "driver/history/keep.h"
 #include "driver/report/benchmark_json.h"
 #include "driver/report/html.h"
 #include "process/interrupt.h"
 #include "result/result_json.h"
+#include "support/folders.h"
 
 namespace kettle {
 namespace {
@@ -15,6 +17,8 @@ Outputs open_outputs(const Options& options, const std::vector<Output>& products
   append(outputs, products);
   std::set<fs::path> inputs(options.files.begin(), options.files.end());
   inputs.insert({options.request.file, options.request.task});
+  if (environment_variable("KETTLE_DATA_DIR") || environment_variable("HOME"))
+    inputs.insert(History::file());
   return {outputs, inputs};
 }
 
@@ -34,7 +38,8 @@ void write_result(const Outputs& outputs, const Result& result) {
 }
 
 Reporting::Reporting(const Options& options, const std::vector<Output>& products)
-    : outputs_(open_outputs(options, products)),
+    : options_(options),
+      outputs_(open_outputs(options, products)),
       out_(outputs_.uses_stdout() ? stderr : stdout),
       messages_(stderr),
       terminal_(out_, messages_) {
@@ -51,11 +56,25 @@ void Reporting::write_product(Kind kind, std::string_view content, Result& resul
 
 ExitCode Reporting::finish(Result& result) {
   catch_into(result, [&] { outputs_.protect(result.inputs); });
+  keep(result);
   terminal_.print_verdict(result);
   return save(result);
 }
 
-ExitCode Reporting::save(const Result& result) {
+void Reporting::keep(Result& result) {
+  if (!options_.is_logged || !result.source) return;
+  try {
+    keep_run(result, options_.request, options_.note);
+  } catch (const std::exception& error) {  // The verdict stands, whatever becomes of its record.
+    messages_.clear_status();
+    messages_.print_note(result.notices.emplace_back(
+        fmt::format("this run is not in the history: {}.", error.what())));
+  }
+  result.source.reset();  // So that it is kept only once.
+}
+
+ExitCode Reporting::save(Result& result) {
+  keep(result);
   outputs_.protect(result.inputs);
   write_result(outputs_, result);
   return result.outcome.code;

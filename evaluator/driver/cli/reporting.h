@@ -25,13 +25,16 @@ class Reporting {
   /// Writes one of those. If that is refused or fails, it becomes the result's outcome.
   void write_product(Output::Kind kind, std::string_view content, Result& result);
 
-  /// Prints the verdict, writes the files, and returns the code to exit with.
+  /// Keeps the run, prints the verdict, writes the files, and returns the code to exit with.
   ExitCode finish(Result& result);
 
   /// The same without printing.
-  ExitCode save(const Result& result);
+  ExitCode save(Result& result);
 
  private:
+  void keep(Result& result);
+
+  const Options& options_;
   Outputs outputs_;
   Console out_;
   Console messages_;

@@ -73,8 +73,10 @@ void write_best(Swept& swept, const fs::path& path, const std::string& digest_at
 ExitCode run_sweep(const SweepCommand& given) {
   SweepCommand options = given;
   // A shard has its parent's command line, but the files that it names are the parent's to write.
-  if (!options.sweep.shard.empty())
+  if (!options.sweep.shard.empty()) {
     options.output = options.json = options.html = options.benchmark_out = "";
+    options.is_logged = false;
+  }
   const fs::path& source = options.request.file;
   const fs::path& output = options.output;
   if (!output.empty() && output.extension() != source.extension()) {

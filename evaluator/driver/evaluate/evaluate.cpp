@@ -25,7 +25,7 @@ void run_mode(const Request& request, Observer& observer, Result& result) {
 }  // namespace
 
 Result evaluate(const Request& request, Observer& observer) {
-  return run_command(name_of(request.phases.back()), request.file, observer,
+  return run_command(name_of(request.phases.back()), request.name(), observer,
                      std::bind_front(run_mode, request));
 }
 

@@ -8,7 +8,7 @@ namespace kettle {
 std::string replay_command(const Request& request, const std::string& command,
                            const std::vector<std::string>& cases,
                            std::optional<std::int64_t> secret_seed) {
-  std::vector<std::string> words = {"kettle", command, request.file};
+  std::vector<std::string> words = {"kettle", command, request.name()};
   const auto add = [&](const char* option, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {option, value});
   };

@@ -47,6 +47,9 @@ Result run_command(const char* command, const fs::path& file, Observer& observer
 void announce(const Plan& plan, Result& result, Observer& observer) {
   stop_if_interrupted();
   result.source_hash = plan.source.hash;
+  result.source = plan.source.bytes;
+  result.source_path = plan.source.absolute_path();
+  result.is_interpreted = plan.is_interpreted;
   result.inputs.merge(plan.board.spec.paths());
   result.board = plan.board.name;
   result.device = plan.device_name();

@@ -13,6 +13,8 @@ namespace kettle {
 /// What the user asked to have done with one submission. Empty means not given.
 struct Request {
   fs::path file;
+  /// What the user called it, if not by that path: "run:12".
+  std::string alias;
   /// Its bytes, where the command has them already and the file is not to be read.
   std::optional<std::string> bytes;
   /// In order. The first that does not pass is the last to run.
@@ -46,6 +48,8 @@ struct Request {
   std::optional<std::int64_t> seeds;
   /// Stand in for the headers that the board's compilers find by themselves, such as CUTLASS's.
   std::vector<fs::path> system_includes;
+
+  std::string name() const { return alias.empty() ? file.string() : alias; }
 };
 
 }  // namespace kettle

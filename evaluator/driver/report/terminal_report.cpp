@@ -4,6 +4,7 @@
 
 #include "driver/report/findings_text.h"
 #include "driver/report/tuning_text.h"
+#include "result/score.h"
 #include "result/time_format.h"
 #include "support/text.h"
 
@@ -28,17 +29,6 @@ Style style_of(const Outcome& outcome) {
 }
 
 /// The standard error of a score over the score, taking its cases as independent.
-double relative_error(const Result& result) {
-  std::vector<double> errors;
-  for (const CaseResult& timed : result.phases.back().cases) {
-    if (timed.statistics) errors.push_back(timed.statistics->error / timed.statistics->mean);
-  }
-  if (result.ranking == Ranking::Last) return errors.back();
-  double squares = 0;
-  for (const double error : errors) squares += error * error;
-  return std::sqrt(squares) / static_cast<double>(errors.size());
-}
-
 }  // namespace
 
 void TerminalReport::print(std::string_view line) {
@@ -161,6 +151,7 @@ void TerminalReport::print_verdict(const Result& result) {
     return;
   if (result.command == "sweep" && outcome.passed()) return;
   print();
+  if (!result.standing.empty()) print(out_.styled(Style::Dim, printable(result.standing)));
   std::string detail =
       outcome.message.empty() ? score_text(result) : ": " + printable(outcome.message);
   if (outcome.code == ExitCode::WrongResult && !result.phases.empty()) {
@@ -185,14 +176,10 @@ void TerminalReport::print_change(const Result& before, const Result& now) {
               : fmt::format("last run: {} -> {}", before.outcome.verdict(), now.outcome.verdict()));
     return;
   }
-  const double change = (*new_score / *old_score) - 1;
-  // Runs of one kernel differ by up to 2%, which is more than their own errors show.
-  const double noise = std::max(0.02, 2 * std::hypot(relative_error(before), relative_error(now)));
-  const char* meaning = std::abs(change) <= noise ? "within noise"
-                        : change < 0              ? "faster"
-                                                  : "slower";
-  print(fmt::format("last run: {} -> {}, {:+.1f}% ({})", format_time(*old_score * 1e9),
-                    format_time(*new_score * 1e9), 100 * change, meaning));
+  print(fmt::format("last run: {} -> {}, {}", format_time(*old_score * 1e9),
+                    format_time(*new_score * 1e9),
+                    describe_change({*old_score, before.score_error().value_or(0)},
+                                    {*new_score, now.score_error().value_or(0)})));
 }
 
 }  // namespace kettle

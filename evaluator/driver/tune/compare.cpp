@@ -123,7 +123,9 @@ Result compare(const Request& request, const std::vector<std::string>& files,
     sources.reserve(files.size());
     for (const std::string& file : files) {
       const fs::path folder = scratch.path() / std::to_string(sources.size());
-      sources.push_back(read_source(resolve_revision(file, folder)));
+      const auto recalled = options.recalled.find(file);
+      sources.push_back(read_source(
+          recalled == options.recalled.end() ? resolve_revision(file, folder) : recalled->second));
     }
     std::vector<Plan> plans = make_plans(request, sources);
     announce(plans.front(), result, told);

@@ -9,6 +9,8 @@
 namespace kettle {
 
 struct CompareOptions {
+  /// Where the source is, for each name that stands for a past run.
+  std::map<std::string, fs::path> recalled;
   /// Times within this share of each other are the same.
   double threshold = 0.005;
   /// For the rounds alone.
