@@ -21,7 +21,7 @@ KETTLE_FIELDS(Capability, major, minor)
 KETTLE_FIELDS(BoardGpu, model, capability, multiprocessors, threads_per_multiprocessor,
               shared_bytes, memory_bytes, l2_bytes)
 KETTLE_FIELDS(SeedSearch, count, seconds, start, first)
-KETTLE_FIELDS(OtherInputs, cases, seconds)
+KETTLE_FIELDS(OtherInputs, cases, seconds, are_legal)
 KETTLE_FIELDS(Shortcuts, shares_objects, reuses_work, variants_key)
 KETTLE_FIELDS(Job, phase, cases, secret_seed, dialect, reference, task_folder, warm_up_case, on_gpu,
               is_library, file, source, environment, folder, purpose, timed_case, seeds,

@@ -57,11 +57,13 @@ struct SeedSearch {
   bool operator==(const SeedSearch&) const = default;
 };
 
-/// Case lines that may not be legal, to be tried in order.
+/// Case lines to be tried in order.
 struct OtherInputs {
   std::vector<std::string> cases;
   /// None is begun after this.
   double seconds = 0;
+  /// Otherwise one is skipped unless the task's own reference passes it.
+  bool are_legal = false;
 
   bool operator==(const OtherInputs&) const = default;
 };

@@ -110,6 +110,18 @@ class Causes(KettleTest):
         self.assertIn("does not test this today", finding["message"])
         self.assert_replays(run)
 
+    def test_a_shape_that_the_reference_refuses_is_not_legal(self):
+        in_pairs = "data[0].view(-1, 2).flatten() * 2"
+        for reference, severities in [
+            ("data[0] * 2", {"input-failure": "warning"}),
+            (in_pairs, {}),
+        ]:
+            self.write_task(
+                reference=FILLED.replace("FILL", "empty").replace("data[0] * 2", reference)
+            )
+            run = self.run_kernel(f"return {in_pairs}", mode="check", expect=0)
+            self.assertEqual(run.severities, severities)
+
     def test_an_output_may_be_reused_only_where_a_sample_is_one_call(self):
         body = SOLVE + "return seen.setdefault(q.shape, q).copy_(q), w"
         self.write_task("pmpp2", FACTORS)

@@ -45,7 +45,7 @@ Job whole_job() {
           Purpose::Trace,
           "a: 3",
           {13, 1.5, 14, 15},
-          {{"a: 4"}, 3.5},
+          {{"a: 4"}, 3.5, true},
           "/out",
           {true, true, "key"},
           2.5};

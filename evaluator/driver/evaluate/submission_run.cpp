@@ -97,8 +97,8 @@ ProbeResults SubmissionRun::probe_cases(std::vector<std::string> cases) {
 }
 
 bool SubmissionRun::passes_alone(const std::string& case_line) {
-  const ProbeResults probed =
-      native().try_other_inputs({}, {{case_line}, probe_timeout()}, probe_timeout());
+  const ProbeResults probed = native().try_other_inputs(
+      {}, {{case_line}, probe_timeout(), /*are_legal=*/true}, probe_timeout());
   return probed.findings.empty() && probed.unchecked.empty();
 }
 

@@ -27,8 +27,9 @@ Judgement call_on(Case& drawn, const ProbeContext& context) {
 std::unique_ptr<Case> make_if_legal(const ProbeContext& context, const std::string& line) {
   try {
     std::unique_ptr<Case> drawn = context.task.make_case(context.job.arguments_of(line));
+    if (context.job.other_inputs.are_legal || !context.task.has_reference()) return drawn;
     const Outputs& expected = drawn->expected();
-    if (expected.empty() || drawn->judge(expected).passed()) return drawn;
+    if (!expected.empty() && drawn->judge(expected).passed()) return drawn;
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): that is how a task says no.
   }
   return nullptr;

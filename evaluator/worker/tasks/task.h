@@ -62,7 +62,7 @@ class Case {
   /// The checker gets these in the tuple or list that the reference returns.
   virtual Judgement judge(const Outputs& outputs) = 0;
 
-  /// Empty where the task has no reference, or that cannot run in fp64.
+  /// Empty where the task has no reference, or that raises.
   virtual const Outputs& expected() = 0;
   virtual Outputs expected_in_fp64() = 0;
 
@@ -90,6 +90,9 @@ class Task {
   virtual std::unique_ptr<Workload> make_workload() = 0;
 
   virtual std::unique_ptr<Case> make_case(const Arguments& arguments) = 0;
+
+  /// Otherwise it has only a checker.
+  virtual bool has_reference() const { return true; }
 };
 
 }  // namespace kettle

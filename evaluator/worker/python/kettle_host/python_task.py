@@ -168,6 +168,9 @@ class Task:
         passed, message = answer
         return bool(passed), _printable(message)
 
+    def has_reference(self) -> bool:
+        return hasattr(self.reference, "ref_kernel")
+
     def bind(self, data: Any) -> None:
         self._bound = data
 

@@ -209,6 +209,8 @@ class PythonTask final : public Task, public Submission {
         host_class("probe_case", "draw")(task_.object(), arguments));
   }
 
+  bool has_reference() const override { return task_.call<bool>("has_reference"); }
+
   void load() override {
     const py::gil_scoped_acquire gil;
     if (job_.is_library) {
