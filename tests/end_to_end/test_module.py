@@ -156,7 +156,7 @@ class Module(KettleTest):
 
     def test_the_records_declare_the_schemas_fields(self):
         definitions = kettle.schema()["$defs"]
-        for name in "board_list", "doctor", "machine_check", "server", "runs", "verdict":
+        for name in "board_list", "doctor", "history", "machine_check", "server", "runs", "verdict":
             del definitions[name]
         for name, definition in definitions.items():
             with self.subTest(name):

@@ -67,7 +67,8 @@ void print_runs(Console& out, std::span<const PastRun> runs) {
     std::string line;
     for (std::size_t i = 0; i + 1 < row.size(); ++i)
       line += fmt::format("{:{}}  ", row[i], widths[i]);
-    line = std::string(trim(line + row.back()));
+    line += row.back();
+    line = std::string(trim(line));
     out.print_line(&row == &rows.front() ? out.styled(Style::Bold, line) : line);
   }
 }

@@ -145,7 +145,8 @@ SourceFiles History::files_of(std::int64_t id) const {
   SourceFiles files;
   for (const Database::Row& row : database_.run(
            "SELECT path, bytes, hash FROM files JOIN sources USING (hash) WHERE run = ?", {id})) {
-    if (source_hash(files[text_of(row.at(0))] = text_of(row.at(1))) == text_of(row.at(2))) continue;
+    const std::string& bytes = files[text_of(row.at(0))] = text_of(row.at(1));
+    if (source_hash(bytes) == text_of(row.at(2))) continue;
     throw UserError(ExitCode::Usage, "{} is damaged: a file of run {} is not as it was kept",
                     database_.file().string(), id);
   }
