@@ -162,6 +162,12 @@ std::vector<std::string> TaskSpec::cases(Phase phase, bool all_cases) const {
   return lines;
 }
 
+std::vector<std::string> TaskSpec::every_case() const {
+  std::vector<std::string> lines = cases(Phase::Test);
+  append(lines, cases(Phase::Benchmark, /*all_cases=*/true));
+  return lines;
+}
+
 TaskSpec load_task_spec(const fs::path& path) {
   TaskSpec spec;
   std::error_code ignored;

@@ -78,6 +78,8 @@ struct TaskSpec {
 
   /// The case lines that the server runs in `phase`, or with `all_cases` every one listed.
   std::vector<std::string> cases(Phase phase, bool all_cases = false) const;
+  /// The tests, and then every benchmark.
+  std::vector<std::string> every_case() const;
 };
 
 /// Reads a `task.yml`, given it or its folder. Throws a `UserError` that names the line.

@@ -167,8 +167,10 @@ class Check {
         board.has_python_task() ? outline_task(board, false).choices : Choices();
     const OtherInputs others = {list_other_cases(board, probed_cases(), choices),
                                 other_input_seconds};
-    run_.add(run_.native().try_other_inputs({tests_by_size().back()}, others,
-                                            others.seconds + run_.probe_timeout()));
+    std::vector<std::string> stricter;
+    if (board.spec.built_in) stricter.push_back(tests_by_size().back());
+    run_.add(
+        run_.native().try_other_inputs(stricter, others, others.seconds + run_.probe_timeout()));
   }
 
   /// A failed test leaves the large cases alone: they would only say the same, slowly.
@@ -235,7 +237,7 @@ void run_check(const Request& request, Coverage& coverage, Observer& observer, R
   }
   const std::string bytes = request.bytes ? *request.bytes : read_submission(request.file);
   result.source = std::make_shared<const std::string>(bytes);
-  result.source_path = fs::absolute(request.file).lexically_normal();
+  result.source_path = Source{.path = request.file}.absolute_path();
   const std::string gpu = apply_upload_rules(request, bytes, result);
   const auto known = find_board_gpu(gpu);
   coverage.target = known ? known->model : gpu;

@@ -24,18 +24,12 @@ Arguments without(Arguments arguments, const std::vector<std::string>& names) {
   return arguments;
 }
 
-std::vector<std::string> all_lines(const TaskSpec& spec) {
-  std::vector<std::string> lines = spec.cases(Phase::Test);
-  append(lines, spec.cases(Phase::Benchmark, /*all_cases=*/true));
-  return lines;
-}
-
 /// A number that all the board's cases share is part of the problem, and stays. Where sizes are
 /// restricted, one keeps every factor that those cases have in common.
 std::vector<std::string> neighbours_of(const std::string& line, const Board& board) {
   const CaseRules rules = board.case_rules();
   std::map<std::string, std::set<std::int64_t>> listed;
-  for (const std::string& own : all_lines(board.spec)) {
+  for (const std::string& own : board.spec.every_case()) {
     for (const auto& [name, argument] : parse_case(own, rules)) {
       if (const auto* number = std::get_if<std::int64_t>(&argument)) listed[name].insert(*number);
     }
@@ -89,7 +83,7 @@ std::vector<std::string> list_other_cases(const Board& board, std::vector<std::s
     append(candidates, distributions_of(cases, rules, name, words));
 
   std::set<Arguments> seen;
-  append(cases, all_lines(board.spec));
+  append(cases, board.spec.every_case());
   for (const std::string& line : cases) seen.insert(without(parse_case(line, rules), {"seed"}));
   std::erase_if(candidates, [&](const std::string& line) {
     try {

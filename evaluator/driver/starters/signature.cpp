@@ -6,7 +6,6 @@
 #include "driver/plan/python_scripts.h"
 #include "driver/plan/task_files.h"
 #include "support/error.h"
-#include "support/lists.h"
 #include "support/temporary_folder.h"
 #include "support/text.h"
 
@@ -50,10 +49,8 @@ Signature read_signature(const Json& json) {
 
 Json request_for(const Board& board) {
   const TaskSpec& spec = board.spec;
-  std::vector<std::string> lines = spec.cases(Phase::Test);
-  append(lines, spec.cases(Phase::Benchmark, /*all_cases=*/true));
   Json cases = Json::array();
-  for (const std::string& line : lines) {
+  for (const std::string& line : spec.every_case()) {
     Json& fields = cases.emplace_back(Json::object());
     for (const auto& [name, argument] : parse_case(line, board.case_rules())) {
       fields[name] = std::visit([](const auto& value) { return Json(value); }, argument);
