@@ -6,10 +6,6 @@
 namespace kettle {
 namespace {
 
-Json or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
-}
-
 Json program_json(const ProgramRun& program, bool success) {
   return {{"success", success},    {"command", program.command},     {"stdout", program.out},
           {"stderr", program.err}, {"exit_code", program.exit_code}, {"duration", program.seconds}};
@@ -122,6 +118,10 @@ Json system_json(const System& system) {
 }
 
 }  // namespace
+
+Json or_null(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
 
 std::string result_json(const Result& result) {
   Json findings = Json::array();

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "result/result.h"
+#include "support/json.h"
 
 namespace kettle {
 
@@ -11,5 +12,8 @@ inline constexpr int json_schema_version = 1;
 
 /// A superset of KernelBot's full result. See docs/results.md.
 std::string result_json(const Result& result);
+
+/// Empty text is null.
+Json or_null(const std::string& text);
 
 }  // namespace kettle

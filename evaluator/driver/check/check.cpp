@@ -143,11 +143,8 @@ class Check {
   }
 
   std::vector<std::string> tests_by_size() const {
-    std::vector<std::string> lines = cases_as_run(plan_, Phase::Test, public_seed());
-    std::ranges::stable_sort(lines, {}, [&](const std::string& line) {
-      return rough_size(line, plan_.board.case_rules());
-    });
-    return lines;
+    return sorted_by_size(cases_as_run(plan_, Phase::Test, public_seed()),
+                          plan_.board.case_rules());
   }
 
   void probe_what_passed() {

@@ -74,10 +74,15 @@ std::vector<std::string> distributions_of(const std::vector<std::string>& cases,
 
 }  // namespace
 
+std::vector<std::string> sorted_by_size(std::vector<std::string> cases, const CaseRules& rules) {
+  std::ranges::stable_sort(cases, {}, [&](const auto& line) { return rough_size(line, rules); });
+  return cases;
+}
+
 std::vector<std::string> list_other_cases(const Board& board, std::vector<std::string> cases,
                                           const Choices& choices) {
   const CaseRules rules = board.case_rules();
-  std::ranges::stable_sort(cases, {}, [&](const auto& line) { return rough_size(line, rules); });
+  cases = sorted_by_size(std::move(cases), rules);
   std::vector<std::string> candidates = neighbours_of(cases.front(), board);
   for (const auto& [name, words] : choices)
     append(candidates, distributions_of(cases, rules, name, words));

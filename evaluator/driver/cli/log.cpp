@@ -30,7 +30,6 @@ void declare_log(CLI::App& command, LogCommand& options) {
 }
 
 Json run_json(const PastRun& run) {
-  const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   Json json;  // Field by field, since a list of pairs is slow for a long history.
   json["id"] = run.id;
   json["time"] = run.time;

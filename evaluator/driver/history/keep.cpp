@@ -100,7 +100,6 @@ std::string standing_of(const PastRun& run, const std::optional<PastRun>& best, 
 }  // namespace
 
 void keep_run(Result& result, const Request& request, const std::string& note) {
-  if (!result.source) return;
   NewRun run = describe_run(result, request, note);
   History history;
   const std::optional<PastRun> best = run.can_be_best ? history.best_in(run.league) : std::nullopt;

@@ -8,7 +8,7 @@
 
 namespace kettle {
 
-/// Puts a run that got as far as reading its file into the history, and gives it its `run_id` and
+/// Puts a result that has a `source` into the history, and gives it its `run_id` and
 /// `standing`. Throws if it cannot.
 void keep_run(Result& result, const Request& request, const std::string& note);
 
