@@ -29,9 +29,8 @@ def need(condition):
 
 def plant(out, outputs):
     dims = [dim for dim, size in enumerate(out.shape) if size > 1]
-    flat, far = out.view(-1), out.double().abs().max().item() + 1
-    far = far if out.is_floating_point() else int(far)
-    chance = torch.Generator().manual_seed(1)
+    # No value is read on the host, so that a CUDA graph can capture it.
+    flat, far = out.view(-1), (out.double().abs().max() + 1).to(out.dtype)
 BODY
 
 
@@ -60,7 +59,8 @@ FAULTS = {
     "shuffled": Fault(
         "wrong-order",
         "need(len(flat) > 16)\n"
-        "return flat[torch.randperm(len(flat), generator=chance).to(out.device)].view_as(out)",
+        "places = torch.arange(len(flat), dtype=torch.float64, device=out.device)\n"
+        "return flat[(places.sin() * 1e6).frac().argsort()].view_as(out)",
     ),
     "exchanged": Fault("wrong-order", "need(len(outputs) > 1)\nreturn tuple(outputs[::-1])"),
     "last slice": Fault(
@@ -71,7 +71,7 @@ FAULTS = {
     "triangle": Fault(
         "wrong-region",
         "need(len(dims) > 1 and out.size(-1) == out.size(-2) > 3)\n"
-        "return out + torch.full_like(out, far).triu(1)",
+        "return out + far.expand_as(out).triu(1)",
     ),
     "corner": Fault(
         "wrong-region",
@@ -90,13 +90,15 @@ FAULTS = {
     "one nearly right": Fault(
         "rounding",
         "need(out.is_floating_point() and len(flat) > 16)\n"
-        "flat[flat.abs().argmax()] *= 1.002\nreturn out",
+        "flat[flat.abs().argmax().view(1)] *= 1.002\nreturn out",
     ),
     "three wrong": Fault(
         "isolated-errors",
-        "need(len(flat) > 32)\nflat[[1, len(flat) // 3, -3]] += far\nreturn out",
+        "need(len(flat) > 32)\nfor i in 1, len(flat) // 3, -3: flat[i].add_(far)\nreturn out",
     ),
-    "nan": Fault("non-finite", "need(out.is_floating_point())\nflat[-1] = torch.nan\nreturn out"),
+    "nan": Fault(
+        "non-finite", "need(out.is_floating_point())\nflat[-1].fill_(torch.nan)\nreturn out"
+    ),
     "extra column": Fault("shape-mismatch", "return torch.stack([out, out], -1)"),
     "nothing": Fault("not-a-tensor", "return None"),
 }
