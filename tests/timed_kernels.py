@@ -43,3 +43,12 @@ def python_sleeping(milliseconds):
 
 def native_sleeping(milliseconds):
     return native_kernel(f"usleep({milliseconds} * 1000);{NATIVE_RIGHT}", "#include <unistd.h>")
+
+
+TWO_SIZES = ("--case=size: 10; seed: 1", "--case=size: 1000; seed: 1")
+
+
+def sleeping_by_size(on_small, on_large, header=""):
+    """Each is an expression, in milliseconds."""
+    nap = f"({on_small}) if len(data[0]) < 100 else ({on_large})"
+    return python_kernel(f"time.sleep(({nap}) / 1000)\n{RIGHT}", header)

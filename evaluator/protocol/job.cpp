@@ -26,7 +26,7 @@ KETTLE_FIELDS(Shortcuts, shares_objects, reuses_work, variants_key)
 KETTLE_FIELDS(Job, phase, cases, secret_seed, dialect, reference, task_folder, warm_up_case, on_gpu,
               is_library, file, source, environment, folder, purpose, timed_case, seeds,
               other_inputs, output_folder, shortcuts, budget_seconds, target, is_for_amd)
-KETTLE_FIELDS(Turn, case_line, samples)
+KETTLE_FIELDS(Turn, case_line, samples, phase, checks_first, room_bytes)
 KETTLE_FIELDS(WarmUp, reference, case_line, workers)
 
 namespace {

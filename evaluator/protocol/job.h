@@ -23,7 +23,7 @@ enum class Purpose : std::uint8_t {
   TryOtherInputs,
   /// The test phase, and then whatever turns are asked for.
   TakeTurns,
-  /// A trace of the timed case's calls, and the code that they ran, into `output_folder`.
+  /// A trace of each case's calls, and the code that they ran, into `output_folder`.
   Trace,
   /// One call on the timed case, between the marks that Nsight Compute looks for.
   MarkOneCall,
@@ -114,14 +114,24 @@ struct Job {
   bool operator==(const Job&) const = default;
 };
 
-inline constexpr const char* trace_file_name = "trace.json";
+inline std::string trace_file_name(std::size_t case_index) {
+  return std::to_string(case_index) + ".trace";
+}
+
 /// In the entry `Shortcuts::variants_key`, once the kernels have been listed.
 inline constexpr const char* variants_file_name = "variants";
 
-/// Asks a worker that takes turns for a few samples.
+/// Asks a worker that takes turns for a few samples of the case that it holds. With no samples, it
+/// frees that case and prepares this one, if any. It answers each with a `CaseEnded`, and says the
+/// same once it is first ready.
 struct Turn {
   std::string case_line;
   int samples = 0;
+  /// Whose protocol to time by.
+  Phase phase = Phase::Benchmark;
+  bool checks_first = false;
+  /// If it holds more GPU memory after its samples, it gives back all but the inputs.
+  std::int64_t room_bytes = 0;
 
   bool operator==(const Turn&) const = default;
 };

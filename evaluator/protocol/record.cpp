@@ -19,6 +19,7 @@ KETTLE_FIELDS(Finding, code, severity, message, fix, case_line, other_cases, lin
               map, matrix_map, output, needs_probes, replay_cases)
 KETTLE_FIELDS(SeedTally, case_line, tried, failed, worst_share, worst_secret_seed, seconds)
 KETTLE_FIELDS(TimeBreakdown, floor_ns, queued_ns, launch_ns, flush_ns, copy_bytes_per_ns)
+KETTLE_FIELDS(CaseCosts, host_ns, operations, compute_ns, tensor_core_ns)
 KETTLE_FIELDS(Spent, compiling, on_inputs, in_kernel, checking)
 KETTLE_FIELDS(DryRunTally, kernels, built_kernels, cases, followed_cases, extension_seconds,
               triton_seconds)
@@ -33,6 +34,7 @@ KETTLE_FIELDS(Found, finding, bytes, if_passes_alone)
 KETTLE_FIELDS(Suspect, finding)
 KETTLE_FIELDS(Unchecked, text)
 KETTLE_FIELDS(Measured, breakdown)
+KETTLE_FIELDS(Traced, costs)
 KETTLE_FIELDS(SeedsTried, tally)
 KETTLE_FIELDS(DryRan, tally)
 KETTLE_FIELDS(Compiling, text, is_extra)
@@ -47,9 +49,9 @@ namespace {
 
 /// In the order of `Record`'s alternatives.
 constexpr std::array<const char*, std::variant_size_v<Record>> type_names = {
-    "ready",   "activity",   "case-started",     "progress",    "case-ended", "found",
-    "suspect", "unchecked",  "measured",         "seeds-tried", "dry-ran",    "compiling",
-    "notice",  "files-read", "needs-cold-start", "done"};
+    "ready",     "activity",  "case-started", "progress",         "case-ended",  "found",
+    "suspect",   "unchecked", "measured",     "traced",           "seeds-tried", "dry-ran",
+    "compiling", "notice",    "files-read",   "needs-cold-start", "done"};
 
 template <std::size_t index = 0>
 std::optional<Record> decode_as(const nlohmann::json& value) {

@@ -76,6 +76,12 @@ struct Measured {
   bool operator==(const Measured&) const = default;
 };
 
+/// The next case's trace has been written.
+struct Traced {
+  CaseCosts costs;
+  bool operator==(const Traced&) const = default;
+};
+
 struct SeedsTried {
   SeedTally tally;
   bool operator==(const SeedsTried&) const = default;
@@ -130,11 +136,11 @@ struct Done {
 }  // namespace record
 
 /// What a worker tells its supervisor, on a channel that nothing printed can reach.
-using Record =
-    std::variant<record::Ready, record::Activity, record::CaseStarted, record::Progress,
-                 record::CaseEnded, record::Found, record::Suspect, record::Unchecked,
-                 record::Measured, record::SeedsTried, record::DryRan, record::Compiling,
-                 record::Notice, record::FilesRead, record::NeedsColdStart, record::Done>;
+using Record = std::variant<record::Ready, record::Activity, record::CaseStarted, record::Progress,
+                            record::CaseEnded, record::Found, record::Suspect, record::Unchecked,
+                            record::Measured, record::Traced, record::SeedsTried, record::DryRan,
+                            record::Compiling, record::Notice, record::FilesRead,
+                            record::NeedsColdStart, record::Done>;
 
 /// One line of JSON.
 std::string encode(const Record& record);

@@ -66,4 +66,17 @@ struct TimeBreakdown {
   bool operator==(const TimeBreakdown&) const = default;
 };
 
+/// What a profile learns of one case, besides its launches.
+struct CaseCosts {
+  /// The host's time in one call, untraced.
+  double host_ns = 0;
+  /// The reference's floating-point operations. Zero where there are none to count.
+  double operations = 0;
+  /// What those take at the rate of a large product, in their own dtypes and in 16 bits or fewer.
+  double compute_ns = 0;
+  double tensor_core_ns = 0;
+
+  bool operator==(const CaseCosts&) const = default;
+};
+
 }  // namespace kettle

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -8,8 +9,12 @@
 
 namespace kettle {
 
-/// One variant's times: for each of its processes, one for each round. All have the same length.
+/// One variant's times on one case: for each of its processes, one for each round. All have the
+/// same length.
 using Turns = std::vector<std::vector<double>>;
+
+/// By generation: the processes that were started together, and took turns together.
+using CaseTurns = std::map<std::size_t, Turns>;
 
 /// One time over another, with its interval.
 struct Ratio {
@@ -18,33 +23,30 @@ struct Ratio {
   double high = 1;
   /// The standard deviation between processes that run the same file, as a share of their time.
   double process_spread = 0;
-  /// Whether that, which more rounds cannot average away, is nearly all of the interval.
-  bool is_limited_by_processes = false;
+  /// The standard error of its logarithm.
+  double error = 0;
+};
+
+struct Ratios {
+  Ratio geomean;
+  std::vector<Ratio> cases;
 };
 
 enum class Speed : std::uint8_t { Baseline, Faster, Slower, Same, Unclear, Failed };
 
 const char* name_of(Speed speed);
 
-/// When to look at the rounds so far. Each look spends a share of the error rate, so that the
-/// intervals hold for all looks and variants at once, wherever the sampling stops.
-class SequentialTest {
- public:
-  static constexpr std::size_t least_rounds = 3;
+/// What one look at one variant may spend of the 5%, so that the intervals hold for all looks and
+/// variants at once, wherever the sampling stops. Looks count from 1.
+double error_rate_at(std::size_t look, std::size_t variants);
 
-  explicit SequentialTest(std::size_t comparisons) : comparisons_(comparisons) {}
+/// All the intervals hold at once, but for `error_rate`. Each case needs a generation with two
+/// processes or more of each, and both need the same generations.
+Ratios estimate_ratios(std::span<const CaseTurns> variant, std::span<const CaseTurns> baseline,
+                       double error_rate);
 
-  bool is_due(std::size_t rounds) const { return rounds >= next_rounds_; }
-  void advance();
-
-  /// Needs two processes or more of each, and `least_rounds`.
-  Ratio ratio(const Turns& variant, const Turns& baseline) const;
-
- private:
-  std::size_t comparisons_;
-  int number_ = 1;
-  std::size_t next_rounds_ = 12;
-};
+/// Whether more rounds in these processes would tell little. Only other processes then can.
+bool has_enough_rounds(const Turns& variant, const Turns& baseline, double threshold);
 
 /// One variant over another, from each one's ratio to the same baseline. It holds whenever both do.
 Ratio quotient(const Ratio& variant, const Ratio& other);
@@ -54,12 +56,9 @@ Ratio quotient(const Ratio& variant, const Ratio& other);
 Speed judge(const Ratio& ratio, double threshold);
 
 /// A variant's typical time, which a few disturbed rounds do not move.
-double typical_time(const Turns& turns);
-
-/// The geometric mean, turn by turn, of several cases' times.
-Turns geometric_mean(std::span<const Turns> cases);
+double typical_time(const CaseTurns& turns);
 
 /// The t for which Student's distribution has `tails` of its mass outside -t to t.
-double student_t(double tails, int degrees_of_freedom);
+double student_t(double tails, double degrees_of_freedom);
 
 }  // namespace kettle

@@ -66,22 +66,6 @@ Json map_json(const MismatchMap& map) {
   return json;
 }
 
-Json finding_json(const Finding& finding) {
-  Json json = {{"code", finding.code.name()},
-               {"severity", name_of(finding.severity)},
-               {"message", finding.message},
-               {"fix", finding.fix}};
-  if (!finding.case_line.empty()) json["case"] = finding.case_line;
-  if (!finding.other_cases.empty()) json["other_cases"] = finding.other_cases;
-  if (finding.line > 0) json["line"] = finding.line;
-  if (!finding.file.empty()) json["file"] = finding.file;
-  if (!finding.replay.empty()) json["replay"] = finding.replay;
-  if (finding.output) json["output"] = *finding.output;
-  if (!finding.map.rows.empty()) json["map"] = map_json(finding.map);
-  if (!finding.matrix_map.rows.empty()) json["matrix_map"] = map_json(finding.matrix_map);
-  return json;
-}
-
 Json seeds_json(const SeedRisk& risk) {
   Json cases = Json::array();
   for (const auto& [tally, draws] : risk.cases) {
@@ -118,6 +102,22 @@ Json system_json(const System& system) {
 }
 
 }  // namespace
+
+Json finding_json(const Finding& finding) {
+  Json json = {{"code", finding.code.name()},
+               {"severity", name_of(finding.severity)},
+               {"message", finding.message},
+               {"fix", finding.fix}};
+  if (!finding.case_line.empty()) json["case"] = finding.case_line;
+  if (!finding.other_cases.empty()) json["other_cases"] = finding.other_cases;
+  if (finding.line > 0) json["line"] = finding.line;
+  if (!finding.file.empty()) json["file"] = finding.file;
+  if (!finding.replay.empty()) json["replay"] = finding.replay;
+  if (finding.output) json["output"] = *finding.output;
+  if (!finding.map.rows.empty()) json["map"] = map_json(finding.map);
+  if (!finding.matrix_map.rows.empty()) json["matrix_map"] = map_json(finding.matrix_map);
+  return json;
+}
 
 Json or_null(const std::string& text) {
   return text.empty() ? Json() : Json(text);

@@ -106,6 +106,7 @@ def compare(
     *others: StrPath,
     budget: float | None = None,
     threshold: float | None = None,
+    ranked: bool = False,
     **options: Unpack[Options],
 ) -> Result:
     """Times the files in turns for at most `budget` seconds, and fills `variants`.
@@ -113,7 +114,7 @@ def compare(
     Times within `threshold` are the same. It is a share, as in the result: 0.005 is 0.5%.
     """
     percentage = None if threshold is None else f"{threshold * 100:.12g}%"
-    own = flags(budget=budget, threshold=percentage)
+    own = flags(budget=budget, threshold=percentage, ranked=ranked)
     return _judge("compare", [baseline, other, *others], own, options)
 
 
@@ -121,6 +122,8 @@ def sweep(
     file: StrPath,
     params: Mapping[str, Iterable[int | float | str]],
     *,
+    per_case: bool = False,
+    ranked: bool = False,
     output: StrPath | None = None,
     journal: StrPath | None = None,
     slurm: bool = False,
@@ -129,17 +132,21 @@ def sweep(
 ) -> Result:
     """Tries each combination of the constants' values, and fills `points`, the winner first.
 
-    `output` gets the winning source. `sbatch` holds options for Slurm, such as "--gres=gpu:1".
+    `per_case` also fills `winners`. `output` gets the winning source. `sbatch` holds options for
+    Slurm, such as "--gres=gpu:1".
     """
     if isinstance(sbatch, str):
         raise TypeError(f"sbatch must be a list, such as [{sbatch!r}]")
     own = parameter_flags(params) + flags(output=output, journal=journal, slurm=slurm)
+    own += flags(per_case=per_case, ranked=ranked)
     return _judge("sweep", [file], own + [f"--sbatch={word}" for word in sbatch], options)
 
 
-def profile(file: StrPath, *, sass: bool = False, **options: Unpack[Options]) -> Result:
-    """Shows where the measured time goes, in `kernels` and `yardsticks`."""
-    return _judge("profile", [file], flags(sass=sass), options)
+def profile(
+    file: StrPath, *, sass: bool = False, ncu: StrPath | None = None, **options: Unpack[Options]
+) -> Result:
+    """Shows where the measured time goes, in `cases`. `ncu` gets Nsight Compute's report."""
+    return _judge("profile", [file], flags(sass=sass, ncu=ncu is not None, output=ncu), options)
 
 
 def pack(

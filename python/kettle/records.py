@@ -123,11 +123,14 @@ class VariantCase(Record):
     ratio: float | None
     ratio_low: float | None
     ratio_high: float | None
+    outcome: Literal["baseline", "faster", "slower", "same", "unclear"] | None
     samples_ns: list[float]
 
 
 class Variant(Record):
     file: str
+    source_hash: str | None
+    findings: list[Finding]
     verdict: Verdict
     error: str
     score_s: float | None
@@ -146,8 +149,15 @@ class Point(Record):
     score_s: float | None
     ratio: float | None
     outcome: Literal["faster", "slower", "same", "unclear"] | None
-    stage: Literal["dropped", "screened", "finalist"] | None
+    stage: Literal["dropped", "screened", "finalist", "tested"] | None
     device: str
+
+
+class Winner(Record):
+    case: str
+    params: dict[str, int | float | str]
+    score_s: float
+    ratio: float
 
 
 class Kernel(Record):
@@ -160,6 +170,35 @@ class Kernel(Record):
     shared_bytes: int | None
     spill_bytes: int | None
     sass: str | None
+    count: int | None
+    share: float | None
+
+
+class ProfiledCase(Record):
+    case: str
+    score_s: float
+    idle_s: float
+    host_s: float
+    memory_bound_s: float
+    operations: float | None
+    compute_bound_s: float | None
+    tensor_core_bound_s: float | None
+    limit: Literal["memory", "compute", "tensor-cores", "launches"]
+    kernels: list[Kernel]
+
+
+class NcuKernel(Record):
+    name: str
+    share: float
+    occupancy: float | None
+    possible_occupancy: float | None
+    occupancy_limit: str | None
+    spill_instructions: float | None
+    bytes_per_s: float | None
+    memory_share: float | None
+    compute_share: float | None
+    stall: str | None
+    stall_share: float
 
 
 class Result(Record):
@@ -202,7 +241,11 @@ class Result(Record):
     points: list[Point]
     params: dict[str, list[int | float | str]]
     journal: str | None
+    winners: list[Winner]
+    dispatch_table: str | None
     # From `profile`.
+    cases: list[ProfiledCase]
+    ncu_kernels: list[NcuKernel]
     kernels: list[Kernel]
     ncu_report: str | None
 

@@ -1,10 +1,11 @@
+import collections
 import html.parser
 import json
 import subprocess
 import unittest
 
-from kettle_testing import HAS_NVCC, ROOT, SMALL, KettleTest, native_kernel, python_kernel
-from timed_kernels import native_sleeping, python_sleeping
+from kettle_testing import HAS_NVCC, RIGHT, ROOT, SMALL, KettleTest, native_kernel, python_kernel
+from timed_kernels import TWO_SIZES, native_sleeping, python_sleeping, sleeping_by_size
 
 # On a busy CPU only a large difference is sure.
 BRIEFLY = (*SMALL, "--budget=30", "--threshold=60%")
@@ -39,6 +40,9 @@ class Compare(KettleTest):
             [v["score_s"] is None for v in run.result["variants"]], [False, True, True]
         )
         self.assertIn("SIZE MISMATCH", run.out)
+        self.assertIn("wrong.cpp: error: shape-mismatch", run.out)
+        self.assertEqual(run.result["variants"][1]["findings"][0], run.finding("shape-mismatch"))
+        self.assert_replays(run)
         run = self.kettle("compare", broken, right, *BRIEFLY, expect=1)
         self.assertEqual(outcomes(run), ["failed", "unclear"])
 
@@ -56,6 +60,48 @@ class Compare(KettleTest):
         self.assertEqual(run.result["rounds"], 3)
         self.assertEqual([c["bytes"] for c in run.result["variants"][1]["cases"]], [44, 4004])
         self.assertIn("geomean", run.out)
+
+    def test_each_case_has_an_outcome_and_the_one_to_gain_on_is_named(self):
+        files = [
+            self.write(f"{small}.py", sleeping_by_size(f"{small}", f"{large}"))
+            for small, large in ((20, 2), (2, 6))
+        ]
+        run = self.kettle("compare", *files, *TWO_SIZES, "--threshold=30%")
+        base, other = run.result["variants"]
+        self.assertEqual([case["outcome"] for case in other["cases"]], ["faster", "slower"])
+        self.assertEqual(base["source_hash"], run.result["source_hash"])
+        self.assertNotEqual(other["source_hash"], base["source_hash"])
+        self.assertRegex(run.out, r"But it is .* slower on 'size: 1000; seed: 1'")
+        self.assertRegex(run.out, r"Most to gain in 2\.py: 'size: 1000; seed: 1', .* in 20\.py")
+
+    def test_no_process_holds_a_case_while_another_case_is_made(self):
+        header = """
+        import weakref
+        def note(text):
+            with open("log", "a") as log:
+                print(text, file=log)
+        """
+        body = f"""
+        if not hasattr(data[0], "seen"):
+            data[0].seen = weakref.finalize(data[0].untyped_storage(), note, -len(data[0]))
+            note(len(data[0]))
+        {RIGHT}
+        """
+        file = self.write("k.py", python_kernel(body, header))
+        self.kettle("compare", file, file, "--all-cases", "--budget=1e-6")
+        held = collections.Counter()
+        for size in map(int, (self.folder / "log").read_text().split()):
+            held[abs(size)] += 1 if size > 0 else -1
+            self.assertLessEqual(sum(size > 5000 for size in +held), 1, held)
+        self.assertEqual(sum(size > 5000 for size in held), 6)
+
+    def test_the_ranked_protocol_makes_new_inputs_and_checks_each_sample(self):
+        body = "return kept.setdefault(len(data[0]), data[0].double().sum())"
+        files = [self.write("a.py", python_kernel())]
+        files.append(self.write("b.py", python_kernel(body, "kept = {}")))
+        self.kettle("compare", *files, *BRIEFLY)
+        run = self.kettle("compare", *files, *BRIEFLY, "--ranked", expect=112)
+        self.assertEqual((outcomes(run)[1], run.errors), ("failed", ["stale-result"]))
 
     def test_a_git_revision_comes_with_its_headers_and_changes_nothing(self):
         def git(*arguments):
@@ -85,6 +131,9 @@ class Profile(KettleTest):
         run = self.kettle("profile", self.write("k.py", python_kernel()), *SMALL)
         self.assertGreater(run.result["score_s"], 0)
         self.assertIn("need a GPU", run.result["unchecked"][0])
+        self.assertIn(
+            "machine code: a Python", self.kettle("profile", "k.py", *SMALL, "--sass").out
+        )
         self.assertIn("a GPU", self.kettle("profile", "k.py", "--ncu", expect=2).err)
 
     @unittest.skipUnless(HAS_NVCC, "needs nvcc")

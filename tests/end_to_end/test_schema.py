@@ -105,8 +105,9 @@ class Schema(KettleTest):
 
     def test_sweep(self):
         file = self.write("k.cpp", SWEPT)
-        points = self.valid("sweep", file, "--param=A=0x0,8", *SMALL)["points"]
-        self.assertEqual([point["params"]["A"] for point in points], ["0x0", 8])
+        result = self.valid("sweep", file, "--param=A=0x0,8", *SMALL, "--per-case")
+        self.assertEqual([point["params"]["A"] for point in result["points"]], ["0x0", 8])
+        self.assertEqual(result["winners"][0]["params"], {"A": "0x0"})
 
     def test_profile(self):
         self.valid("profile", self.write("k.cpp", native_kernel()), *SMALL)

@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 from kettle_testing import RIGHT, ROOT, SMALL, KettleTest, python_kernel, wait_until
-from timed_kernels import SWEPT, python_sleeping
+from timed_kernels import SWEPT, TWO_SIZES, python_sleeping, sleeping_by_size
 
 
 class Sweep(KettleTest):
@@ -134,6 +134,44 @@ class Winner(KettleTest):
         self.sweep(source, "--param=NAP=1", "-o", "k.py")
         self.assertEqual((self.folder / "k.py").read_text(), "edited")
         self.assertEqual((self.folder / "k.best.py").read_text(), source.replace("= 30", "= 1"))
+
+
+class PerCase(KettleTest):
+    def test_each_case_gets_its_winner_in_a_table_that_runs(self):
+        text = sleeping_by_size("2 + 8 * N", "30 - 14 * N", 'N = 1\nMODE = "a"')
+        arguments = ("sweep", self.write("k.py", text), "--param=N=0,1,2", "--param=MODE=b")
+        self.assertNotIn("winners", self.kettle(*arguments, *TWO_SIZES).result)
+        run = self.kettle(*arguments, *TWO_SIZES, "--per-case")
+        self.assertIn("resuming: 3 of 3", run.err)
+        small, large = run.result["winners"]
+        self.assertEqual((small["params"]["N"], large["params"]["N"]), (0, 2))
+        geomean = (small["score_s"] * large["score_s"]) ** 0.5
+        self.assertAlmostEqual(run.result["geomean_s"], geomean)
+        self.assertIn(run.result["dispatch_table"], run.out)
+        table = {}
+        exec(run.result["dispatch_table"], table)
+        configs = {(10,): {"N": 0, "MODE": "b"}, (1000,): {"N": 2, "MODE": "b"}}
+        self.assertEqual(table["CONFIGS"], configs)
+        self.assertEqual(self.kettle(*arguments, *TWO_SIZES, "--per-case").out, run.out)
+
+    def test_under_tritons_interpreter_there_is_a_grid_and_no_winner(self):
+        header = """
+        import triton, triton.language as tl
+        BLOCK, WARPS = 8, 1
+        @triton.jit
+        def add_up(values, total, count, SIZE: tl.constexpr):
+            places = tl.arange(0, SIZE)
+            tl.store(total, tl.sum(tl.load(values + places, places < count, 0)))
+        """
+        body = "add_up[(1,)](*data, len(data[0]), BLOCK, num_warps=WARPS)\nreturn data[1][0]"
+        file = self.write("k.py", python_kernel(body, header))
+        grid = ("--param=WARPS=1,2", "--param=BLOCK=4,16")
+        run = self.kettle("sweep", file, *grid, TWO_SIZES[0], "--per-case", "-o", file)
+        self.assertRegex(run.out, r"BLOCK +4 +16\n +WARPS=1 +fail +pass\n +WARPS=2 +fail +pass\n")
+        self.assertEqual({point["score_s"] for point in run.result["points"]}, {None})
+        self.assertNotIn("winners", run.result)
+        self.assertNotIn("The best is", run.out)
+        self.assertEqual((self.folder / file).read_text(), python_kernel(body, header))
 
 
 class Resuming(KettleTest):

@@ -2,7 +2,7 @@
 
 #include "driver/report/html.h"
 #include "driver/report/tuning_text.h"
-#include "driver/tune/screening.h"
+#include "driver/tune/ranking.h"
 #include "fuzzer.h"
 #include "result/result_json.h"
 #include "support/fd.h"

@@ -2,7 +2,7 @@ import shutil
 import subprocess
 import unittest
 
-from kettle_testing import ROOT, KettleTest, main_on_gpu
+from kettle_testing import ROOT, KettleTest, main_on_gpu, python_kernel
 
 SUMS = ROOT / "submissions/vectorsum_v2"
 
@@ -37,6 +37,21 @@ class Profile(KettleTest):
         self.assertIn("sum_all", details)
         session = subprocess.check_output([*command, "--page=session"], text=True)
         self.assertIn("--clock-control=none", "".join(session.split()))
+        [digest] = run.result["ncu_kernels"]
+        self.assertEqual((digest["stall"], digest["spill_instructions"]), ("long_scoreboard", 0))
+        self.assertGreater(digest["memory_share"], 0.5)
+
+    def test_each_case_has_its_kernels_grouped_and_its_limit(self):
+        body = "for _ in range(3):\n    out = data[0] @ data[1]\nreturn out"
+        file = self.write("k.py", python_kernel(body, board="matmul_v2"))
+        sides = (16, 4096)
+        cases = [f"--case=m: {n}; n: {n}; k: {n}; seed: 1" for n in sides]
+        run = self.kettle("profile", file, *cases, "--sass")
+        for side, case in zip(sides, run.result["cases"], strict=True):
+            self.assertEqual((case["operations"], case["kernels"][0]["count"]), (2 * side**3, 3))
+            self.assertAlmostEqual(sum(kernel["share"] for kernel in case["kernels"]), 1)
+        self.assertEqual(run.result["cases"][1]["limit"], "compute")
+        self.assertIn("machine code: its kernels all come from libraries", run.out)
 
 
 if __name__ == "__main__":

@@ -54,7 +54,7 @@ Job whole_job() {
 TEST(Messages, EachComesBackWithAllItsFields) {
   EXPECT_TRUE(decode_job(encode(whole_job())) == whole_job());
   EXPECT_EQ(encode(whole_job()).find('\n'), std::string::npos);
-  const Turn turn = {"a: 1", 10};
+  const Turn turn = {"a: 1", 10, Phase::Leaderboard, true, 7};
   EXPECT_TRUE(decode_turn(encode(turn)) == turn);
   const WarmUp work = {"reference", "a: 1", 3};
   EXPECT_TRUE(decode_warm_up(encode(work)) == work);

@@ -22,7 +22,7 @@ Record any_record(Random& random) {
        record::Compiling{text(), true}, record::Notice{text()},
        record::Found{finding, random.between(0, INT64_MAX), text()}, record::Suspect{},
        record::Suspect{finding}, record::Unchecked{text()},
-       record::Measured{{1.5, 2.5, 3.5, 4.5, 5.5}},
+       record::Measured{{1.5, 2.5, 3.5, 4.5, 5.5}}, record::Traced{{1.5, 2.5, 3.5, 4.5}},
        record::SeedsTried{{text(), 9, 1, 0.25, random.between(0, INT32_MAX), 0.5}},
        record::DryRan{{9, 8, 7, 6, 1.5, 2.5}}, record::FilesRead{{{text(), text()}}},
        record::NeedsColdStart{text()}, record::Done{ExitCode::CudaError, text(), true, true, 6.5}});

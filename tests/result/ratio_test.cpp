@@ -1,10 +1,13 @@
 #include "result/ratio.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <random>
 
 #include <gtest/gtest.h>
+
+#include "result/statistics.h"
 
 namespace kettle {
 namespace {
@@ -12,71 +15,96 @@ namespace {
 /// A card whose speed wanders, on which some turns are disturbed and each process has its own bias.
 struct World {
   double noise = 0.005;
-  double process_spread = 0.001;
-  std::size_t variants = 1;
-  double ratio = 1;
-  double threshold = 0.005;
+  /// On each case by itself, and on all alike.
+  double process_spread = 0.002;
+  double shared_spread = 0;
+  std::size_t generations = 3;
+  /// For each case.
+  std::vector<double> ratios = {1};
 };
 
 struct Tally {
-  int called_different = 0;
-  int called_slower = 0;
-  int called_same = 0;
   int missed_by_an_interval = 0;
+  /// By the geomean, or on any case.
+  int called_different = 0;
+  int left_unclear = 0;
+  int first_case_called_slower = 0;
 };
 
 constexpr int trials = 300;
-constexpr std::size_t most_rounds = 140;
+constexpr std::size_t twins = 5;
+constexpr std::size_t rounds = 20;
+constexpr double threshold = 0.005;
 
-void add_round(std::vector<Turns>& files, const std::vector<Turns>& means, double noise,
-               double& drift, std::mt19937& random) {
-  std::normal_distribution<double> normal;
-  std::vector<std::pair<std::size_t, std::size_t>> order;
-  order.reserve(3 * files.size());
-  for (std::size_t i = 0; i < 3 * files.size(); ++i) order.emplace_back(i / 3, i % 3);
-  std::ranges::shuffle(order, random);
-  for (const auto& [file, process] : order) {
-    drift += 0.0002 + (0.001 * normal(random));
-    const double outlier = random() % 100 == 0 ? 0.5 : 0;
-    files[file][process].push_back(means[file][process][0] *
-                                   std::exp(drift + outlier + (noise * normal(random))));
-  }
-}
+class Simulation {
+ public:
+  explicit Simulation(World world) : world_(std::move(world)) {}
 
-/// SequentialTest as often as `compare` does, and stops at the first decision for each variant.
-void simulate(const World& world, std::mt19937& random, Tally& tally) {
-  std::normal_distribution<double> bias(0, world.process_spread);
-  std::vector<Turns> means(1 + world.variants, Turns(3));
-  for (Turns& file : means) {
-    for (auto& process : file)
-      process = {(&file == means.data() ? 1 : world.ratio) * std::exp(bias(random))};
-  }
-  std::vector<Turns> files(means.size(), Turns(3));
-  std::vector<Speed> standings(world.variants, Speed::Unclear);
-  SequentialTest test(world.variants);
-  bool has_missed = false;
-  double drift = 0;
-  for (std::size_t rounds = 1; rounds <= most_rounds; ++rounds) {
-    add_round(files, means, world.noise, drift, random);
-    if (!test.is_due(rounds)) continue;
-    for (std::size_t i = 0; i < world.variants; ++i) {
-      const Ratio ratio = test.ratio(files[i + 1], files[0]);
-      has_missed |= ratio.low > world.ratio || ratio.high < world.ratio;
-      if (standings[i] == Speed::Unclear) standings[i] = judge(ratio, world.threshold);
+  /// Looks after each generation, and stops once the geomean is decided.
+  void compare(Tally& tally) {
+    files_.fill(std::vector<CaseTurns>(world_.ratios.size()));
+    drift_ = 0;
+    Ratios ratios;
+    bool has_missed = false;
+    for (std::size_t look = 1; look <= world_.generations; ++look) {
+      add_generation(look);
+      ratios = estimate_ratios(files_[1], files_[0], error_rate_at(look, 1));
+      has_missed |= misses(ratios.geomean, geometric_mean(world_.ratios));
+      has_missed |= !std::ranges::equal(ratios.cases, world_.ratios, std::not_fn(misses));
+      if (judge(ratios.geomean, threshold) != Speed::Unclear) break;
     }
-    test.advance();
+    tally.missed_by_an_interval += static_cast<int>(has_missed);
+    tally.called_different +=
+        static_cast<int>(differs(ratios.geomean) || std::ranges::any_of(ratios.cases, differs));
+    tally.left_unclear += static_cast<int>(judge(ratios.geomean, threshold) == Speed::Unclear);
+    tally.first_case_called_slower +=
+        static_cast<int>(judge(ratios.cases[0], threshold) == Speed::Slower);
   }
-  const auto any = [&](Speed speed) { return std::ranges::count(standings, speed) > 0; };
-  tally.called_different += static_cast<int>(any(Speed::Faster) || any(Speed::Slower));
-  tally.called_slower += static_cast<int>(any(Speed::Slower));
-  tally.called_same += static_cast<int>(any(Speed::Same));
-  tally.missed_by_an_interval += static_cast<int>(has_missed);
-}
+
+ private:
+  static bool misses(const Ratio& ratio, double truth) {
+    return ratio.low > truth || ratio.high < truth;
+  }
+
+  static bool differs(const Ratio& ratio) {
+    return judge(ratio, threshold) == Speed::Faster || judge(ratio, threshold) == Speed::Slower;
+  }
+
+  double draw(double deviation) { return deviation * normal_(random_); }
+
+  void add_generation(std::size_t generation) {
+    std::array<double, 2 * twins> shared = {};
+    for (double& bias : shared) bias = draw(world_.shared_spread);
+    for (std::size_t i = 0; i < world_.ratios.size(); ++i) {
+      std::vector<std::pair<std::vector<double>*, double>> order;
+      for (std::size_t process = 0; process < shared.size(); ++process) {
+        Turns& turns = files_[process / twins][i].try_emplace(generation, twins).first->second;
+        const double truth = process < twins ? 0 : std::log(world_.ratios[i]);
+        order.emplace_back(&turns[process % twins],
+                           truth + shared[process] + draw(world_.process_spread));
+      }
+      for (std::size_t round = 0; round < rounds; ++round) {
+        std::ranges::shuffle(order, random_);
+        for (const auto& [times, level] : order) {
+          drift_ += 0.0002 + draw(0.001);
+          const double outlier = random_() % 100 == 0 ? 0.5 : 0;
+          times->push_back(std::exp(level + drift_ + outlier + draw(world_.noise)));
+        }
+      }
+    }
+  }
+
+  World world_;
+  std::array<std::vector<CaseTurns>, 2> files_;
+  std::mt19937 random_{11};  // NOLINT(bugprone-random-generator-seed): so that it repeats.
+  std::normal_distribution<double> normal_;
+  double drift_ = 0;
+};
 
 Tally simulate(const World& world) {
-  std::mt19937 random(11);  // NOLINT(bugprone-random-generator-seed): so that it repeats.
+  Simulation simulation(world);
   Tally tally;
-  for (int trial = 0; trial < trials; ++trial) simulate(world, random, tally);
+  for (int trial = 0; trial < trials; ++trial) simulation.compare(tally);
   return tally;
 }
 
@@ -87,21 +115,34 @@ TEST(Ratio, StudentsTMatchesItsTables) {
   EXPECT_NEAR(student_t(0.001, 30), 3.646, 1e-3);
 }
 
-TEST(Ratio, IntervalsHoldAtEveryLookAndForEveryVariantAtOnce) {
-  EXPECT_LE(simulate({.process_spread = 1e-9, .variants = 4}).missed_by_an_interval, trials / 20);
+TEST(Ratio, IntervalsHoldAtEveryLookAndForEveryCaseAtOnce) {
+  const std::vector<double> four(4, 1.0);
+  EXPECT_LE(simulate({.process_spread = 0, .ratios = four}).missed_by_an_interval, trials / 20);
   EXPECT_LE(simulate({.noise = 0.001, .process_spread = 0.02}).missed_by_an_interval, trials / 20);
+  EXPECT_LE(simulate({.shared_spread = 0.02, .ratios = four}).missed_by_an_interval, trials / 20);
 }
 
 TEST(Ratio, EqualFilesAreRarelyToldApartEvenWhenTheirProcessesDiffer) {
-  EXPECT_LE(simulate({.noise = 0.05, .threshold = 1e-9}).called_different, trials / 20);
-  EXPECT_LE(simulate({.process_spread = 0.005}).called_different, trials / 20);
-  EXPECT_GE(simulate({.process_spread = 0.0005}).called_same, trials * 9 / 10);
+  EXPECT_LE(simulate({.noise = 0.05}).called_different, trials / 20);
+  EXPECT_LE(simulate({.process_spread = 0.01, .ratios = {1, 1, 1}}).called_different, trials / 20);
 }
 
-TEST(Ratio, OnePercentIsFoundThroughDriftAndOutliers) {
-  const Tally tally = simulate({.ratio = 1.01});
-  EXPECT_GE(tally.called_slower, trials * 95 / 100);
-  EXPECT_EQ(tally.called_same, 0);
+TEST(Ratio, MoreGenerationsDecideWhatOneCannot) {
+  EXPECT_GE(simulate({.generations = 1}).left_unclear, trials * 40 / 100);
+  EXPECT_LE(simulate({.generations = 3}).left_unclear, trials * 15 / 100);
+}
+
+TEST(Ratio, SmallSlowdownsAreFoundThroughDriftAndOutliers) {
+  EXPECT_GE(simulate({.ratios = {1.01}}).first_case_called_slower, trials * 95 / 100);
+  EXPECT_GE(simulate({.ratios = {1.02, 1, 1, 1, 1}}).first_case_called_slower, trials * 95 / 100);
+}
+
+TEST(Ratio, RoundsStopOnceTheProcessesDifferByMoreThanTheirNoise) {
+  const std::vector<double> noisy = {100, 104, 96, 100};
+  const std::vector<double> steady = {100, 100, 100, 100};
+  const std::vector<double> slow = {130, 130, 130, 130};
+  EXPECT_FALSE(has_enough_rounds({noisy, steady}, {steady, steady}, threshold));
+  EXPECT_TRUE(has_enough_rounds({noisy, slow}, {steady, steady}, threshold));
 }
 
 TEST(Ratio, AQuotientCarriesTheDoubtOfBoth) {

@@ -32,15 +32,14 @@ void declare_compare(CLI::App& command, CompareCommand& options) {
       ->required()
       ->expected(2, -1);
   add_run_options(command, options);
-  options.request.phases = {Phase::Benchmark};
-  options.request.small_flush = true;  // Many processes share the card.
-  add_positive_option(command, "--budget", options.compare.budget_seconds,
+  add_turn_options(command, options.request);
+  add_positive_option(command, "--budget", options.compare.rules.budget_seconds,
                       "The longest to sample for; default 10")
       ->type_name("SECONDS");
   command
       .add_option_function<std::string>(
           "--threshold",
-          [&](const std::string& text) { options.compare.threshold = parse_threshold(text); },
+          [&](const std::string& text) { options.compare.rules.threshold = parse_threshold(text); },
           "Times this close are the same; default 0.5%")
       ->type_name("PERCENT");
   command.add_flag("--fail-if-slower", options.fails_if_slower, "Exit with 6 if any is slower");

@@ -82,4 +82,12 @@ void add_run_options(CLI::App& command, Options& options) {
       ->type_name("PATH");
 }
 
+void add_turn_options(CLI::App& command, Request& request) {
+  request.phases = {Phase::Benchmark};
+  request.small_flush = true;  // Many processes share the card.
+  command.add_flag_callback(
+      "--ranked", [&] { request.phases = {Phase::Leaderboard}; },
+      "Time as the ranked phase does, with its new inputs and checks between samples");
+}
+
 }  // namespace kettle

@@ -66,6 +66,9 @@ void add_gpu_option(CLI::App& command, Request& request);
 /// The options of every command that may run a submission.
 void add_run_options(CLI::App& command, Options& options);
 
+/// Those of the commands that time files in turns.
+void add_turn_options(CLI::App& command, Request& request);
+
 template <typename Number>
 CLI::Option* add_positive_option(CLI::App& command, const char* name, Number& target,
                                  const char* help) {

@@ -19,8 +19,8 @@ void declare_sweep(CLI::App& command, SweepCommand& options) {
       ->allow_extra_args(false)
       ->required();
   add_run_options(command, options);
-  options.request.phases = {Phase::Benchmark};
-  options.request.small_flush = true;  // Many processes share the card.
+  add_turn_options(command, options.request);
+  command.add_flag("--per-case", sweep.is_per_case, "Find each case's winner, for a dispatcher");
   sweep.command_line = options.words;
   command.add_option("-o,--output", options.output, "Write the winning source")->type_name("FILE");
   command

@@ -27,12 +27,18 @@ std::optional<std::int64_t> size_in(const std::string& error, const char* patter
   return static_cast<std::int64_t>(std::min(std::ldexp(std::stod(match[1]), 10 * power), 0x1p62));
 }
 
+bool lacks_host_memory(const std::string& error) {
+  return error.find("can't allocate memory") != std::string::npos;
+}
+
 }  // namespace
 
+bool is_out_of_memory(const std::string& error) {
+  return lacks_host_memory(error) || error.find("out of memory") != std::string::npos;
+}
+
 std::optional<Finding> read_out_of_memory(const std::string& error, bool checker_raised) {
-  const auto says = [&](const char* text) { return error.find(text) != std::string::npos; };
-  const bool is_hosts = says("can't allocate memory");
-  if (!is_hosts && !says("out of memory")) return std::nullopt;
+  if (!is_out_of_memory(error)) return std::nullopt;
 
   const auto asked = size_in(error, "[Tt]ried to allocate SIZE");
   Finding finding = {
@@ -40,7 +46,7 @@ std::optional<Finding> read_out_of_memory(const std::string& error, bool checker
       .message =
           fmt::format("{} asked for {} {}'s memory", checker_raised ? "the board's checker" : "it",
                       asked ? binary_size(*asked) + " of the" : "more than is left of the",
-                      is_hosts ? "host" : "GPU"),
+                      lacks_host_memory(error) ? "host" : "GPU"),
       .fix = own_fix};
   const auto total = size_in(error, "total capacity of SIZE");
   const auto free = size_in(error, "of which SIZE is free");

@@ -1,5 +1,6 @@
 #include "driver/evaluate/races.h"
 
+#include <algorithm>
 #include <array>
 #include <span>
 
@@ -18,6 +19,9 @@ struct RaceTool {
 
 constexpr std::array race_tools = {RaceTool{"racecheck", "__shared__"},
                                    RaceTool{"synccheck", "__sync"}};
+
+constexpr std::string_view race_report = "Error: Race reported";
+constexpr std::string_view barrier_report = "Barrier error detected.";
 
 struct Access {
   /// "read" or "write".
@@ -41,7 +45,7 @@ std::optional<Access> read_access(std::string_view text, const Source& source) {
 
 std::optional<Finding> read_race(std::string_view first, std::string_view second,
                                  const Source& source) {
-  if (!first.starts_with("Error: Race reported")) return std::nullopt;
+  if (!first.starts_with(race_report)) return std::nullopt;
   const auto one = read_access(first, source);
   const auto other = read_access(second, source);
   if (!one || !other || (one->line == 0 && other->line == 0)) return std::nullopt;
@@ -59,19 +63,24 @@ std::optional<Finding> read_race(std::string_view first, std::string_view second
 
 std::optional<Finding> read_barrier_error(std::span<const std::string_view> report,
                                           const Source& source) {
-  constexpr std::string_view start = "Barrier error detected.";
-  if (!report.front().starts_with(start)) return std::nullopt;
+  if (!report.front().starts_with(barrier_report)) return std::nullopt;
   for (const std::string_view frame : report.subspan(1)) {
     if (frame.empty()) break;
     const int line = line_of_frame(frame, source);
     if (line == 0) continue;
-    return Finding{
-        .code = "race",
-        .message = "a barrier is misused: " + lower_case(trim(report.front().substr(start.size()))),
-        .fix = "have every thread of the block, or of the mask, reach that barrier",
-        .line = line};
+    return Finding{.code = "race",
+                   .message = "a barrier is misused: " +
+                              lower_case(trim(report.front().substr(barrier_report.size()))),
+                   .fix = "have every thread of the block, or of the mask, reach that barrier",
+                   .line = line};
   }
   return std::nullopt;
+}
+
+bool reports_an_error(std::string_view output) {
+  return std::ranges::any_of(sanitizer_lines(output), [](std::string_view line) {
+    return line.starts_with(race_report) || line.starts_with(barrier_report);
+  });
 }
 
 }  // namespace
@@ -97,8 +106,13 @@ void look_for_races(SubmissionRun& run, const std::string& case_line, ProbeResul
     run.observer().on_status(fmt::format("running '{}' under {}", case_line, name));
     std::vector<std::string> command = sanitizer_command(*program);
     append(command, {fmt::format("--tool={}", name), "--print-limit=16", "--print-level=error"});
-    const auto [ending, output] =
-        run.native().run_under(command, Purpose::Verdict, case_line, sanitizer_seconds);
+    // Most files have none, and are spared the build with line numbers.
+    auto [ending, output] = run.native().run_under(command, Purpose::Verdict, case_line,
+                                                   sanitizer_seconds, /*needs_lines=*/false);
+    if (reports_an_error(output)) {
+      const double seconds = sanitizer_seconds + server_build_seconds;
+      output = run.native().run_under(command, Purpose::Verdict, case_line, seconds).printed;
+    }
     if (auto race = read_race_report(output, source)) {
       race->case_line = case_line;
       std::erase_if(probed.findings, [](const Finding& other) {

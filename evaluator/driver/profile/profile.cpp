@@ -5,6 +5,7 @@
 #include "driver/build/toolchain.h"
 #include "driver/evaluate/explain.h"
 #include "driver/profile/machine_code.h"
+#include "driver/profile/ncu.h"
 #include "driver/profile/timeline.h"
 #include "support/temporary_folder.h"
 #include "support/text.h"
@@ -14,9 +15,6 @@ namespace {
 
 /// The benchmark, the breakdown and the trace.
 constexpr std::size_t jobs_in_a_profile = 3;
-
-/// Nsight Compute replays each kernel some forty times.
-constexpr double ncu_seconds = 600;
 
 std::vector<KernelProfile> kernels_in(const std::vector<fs::path>& binaries, bool with_sass,
                                       Result& result) {
@@ -31,22 +29,9 @@ std::vector<KernelProfile> kernels_in(const std::vector<fs::path>& binaries, boo
   return kernels;
 }
 
-std::vector<KernelProfile> trace(SubmissionRun& run, const std::string& case_line, bool with_sass) {
-  const TemporaryFolder folder;
-  run.add(run.native().trace(case_line, folder.path(), run.probe_timeout()));
-  const auto text = try_read_file(folder.path() / trace_file_name);
-  if (!text) return {};
-  std::vector<KernelProfile> launched = read_timeline(*text);
-  if (launched.empty()) {
-    run.result().unchecked.emplace_back(
-        "its kernels: CUPTI saw none. Another profiler may hold the GPU");
-  }
-
-  std::vector<fs::path> binaries(fs::directory_iterator(folder.path()), {});
-  std::erase(binaries, folder.path() / trace_file_name);
-  append(binaries, run.native().library());
-  const std::vector<KernelProfile> built = kernels_in(binaries, with_sass, run.result());
-  for (KernelProfile& kernel : launched) {
+void add_machine_code(std::vector<KernelProfile>& launches,
+                      const std::vector<KernelProfile>& built) {
+  for (KernelProfile& kernel : launches) {
     // Triton's specialisations of one kernel share its name.
     const auto match = std::ranges::find_if(built, [&](const KernelProfile& other) {
       return other.name == kernel.name && other.registers == kernel.registers;
@@ -55,23 +40,53 @@ std::vector<KernelProfile> trace(SubmissionRun& run, const std::string& case_lin
     kernel.spill_bytes = match->spill_bytes;
     kernel.sass = match->sass;
   }
-  return launched;
 }
 
-std::string run_ncu(SubmissionRun& run, const fs::path& ncu, const std::string& case_line) {
-  const TemporaryFolder scratch;
-  const fs::path made = scratch.path() / "report.ncu-rep";
-  run.observer().on_status("running Nsight Compute");
-  // Left to itself, ncu would lock the GPU's clocks.
-  const auto [ending, output] = run.native().run_under(
-      {ncu, "--clock-control=none", "--profile-from-start=off", "--set=full", "--export", made},
-      Purpose::MarkOneCall, case_line, ncu_seconds);
-  if (ending.kind == ExitStatus::Kind::TimedOut) {
-    throw UserError(ExitCode::Timeout, "ncu timed out after {:g} s: try a smaller --case",
-                    ncu_seconds);
+void trace(SubmissionRun& run, const std::vector<std::string>& lines, bool with_sass,
+           Profile& profile) {
+  Result& result = run.result();
+  const TemporaryFolder folder;
+  const ProbeResults probed = run.native().trace(lines, folder.path(), run.probe_timeout());
+  run.add(probed);
+  std::vector<fs::path> binaries(fs::directory_iterator(folder.path()), {});
+  std::erase_if(binaries, [](const fs::path& file) { return file.extension() == ".trace"; });
+  append(binaries, run.native().library());
+  const std::vector<KernelProfile> built = kernels_in(binaries, with_sass, result);
+
+  for (std::size_t i = 0; i < probed.traced.size() && result.breakdown; ++i) {
+    const CaseResult& timed = result.phases.back().cases.at(i);
+    profile.kernels = read_timeline(read_file(folder.path() / trace_file_name(i)));
+    add_machine_code(profile.kernels, built);
+    profile.cases.push_back(
+        {.line = timed.line,
+         .score_ns = timed.statistics.value_or(Statistics()).mean,
+         .bytes = timed.bytes,
+         .memory_ns = static_cast<double>(timed.bytes) / result.breakdown->copy_bytes_per_ns,
+         .costs = probed.traced[i],
+         .kernels = group_by_kernel(profile.kernels)});
+    if (!profile.kernels.empty()) continue;
+    result.unchecked.push_back(
+        fmt::format("the kernels of '{}': CUPTI saw none. Either it launches none, or another "
+                    "profiler holds the GPU",
+                    timed.line));
   }
-  if (!fs::exists(made)) throw UserError(ExitCode::Error, "ncu wrote no report:\n{}", trim(output));
-  return read_file(made);
+}
+
+/// Empty if there is some to show, or another reason has been given.
+std::string why_no_sass(const Plan& plan, const Profile& profile) {
+  const auto has_sass = [](const KernelProfile& kernel) { return !kernel.sass.empty(); };
+  const auto has_any = [&](const CaseProfile& timed) {
+    return std::ranges::any_of(timed.kernels, has_sass);
+  };
+  if (std::ranges::any_of(profile.kernels, has_sass) ||
+      std::ranges::any_of(profile.cases, has_any) || !find_cuobjdump())
+    return {};
+  if (plan.gpu) {
+    return "its kernels all come from libraries, or from a compiler other than nvcc and Triton";
+  }
+  return plan.source.language == Language::Python
+             ? "a Python file's kernels are built only when they run on a GPU"
+             : "it has no device code";
 }
 
 void run_profile(const Request& request, const ProfileOptions& options, Observer& observer,
@@ -93,15 +108,20 @@ void run_profile(const Request& request, const ProfileOptions& options, Observer
       library && result.outcome.code == ExitCode::NotRun) {
     profile.kernels = kernels_in({*library}, options.with_sass, result);
   }
-  if (!result.outcome.passed())
+  if (!result.outcome.passed() && result.outcome.code != ExitCode::NotRun) {
     return explain_failure(run, result.phases.back(), run.plan().seed());
-  if (!run.plan().gpu) return;
-
-  run.measure_time_breakdown();
-  const std::string case_line =
-      cases_as_run(run.plan(), Phase::Benchmark, run.plan().seed()).back();
-  profile.kernels = trace(run, case_line, options.with_sass);
-  if (options.with_ncu && ncu) profiled.ncu_report = run_ncu(run, *ncu, case_line);
+  }
+  if (result.outcome.passed() && run.plan().gpu) {
+    run.measure_time_breakdown();
+    const std::vector<std::string> lines =
+        cases_as_run(run.plan(), Phase::Benchmark, run.plan().seed());
+    trace(run, lines, options.with_sass, profile);
+    if (options.with_ncu && ncu) profiled.ncu_report = run_ncu(run, *ncu, lines.back(), profile);
+  }
+  if (const std::string why = options.with_sass ? why_no_sass(run.plan(), profile) : "";
+      !why.empty()) {
+    result.unchecked.push_back("machine code: " + why);
+  }
 }
 
 }  // namespace

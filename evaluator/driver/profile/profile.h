@@ -16,7 +16,7 @@ struct Profiled {
   std::string ncu_report;
 };
 
-/// `kettle profile`: the benchmark phase, and then where its last case's time goes. Whatever goes
+/// `kettle profile`: the benchmark phase, and then where each case's time goes. Whatever goes
 /// wrong, the result says so.
 Profiled profile(const Request& request, const ProfileOptions& options, Observer& observer);
 

@@ -89,4 +89,24 @@ std::vector<KernelProfile> read_timeline(std::string_view trace) {
   return typical;
 }
 
+std::vector<KernelProfile> group_by_kernel(std::vector<KernelProfile> launches) {
+  std::ranges::stable_sort(launches, std::greater(), &KernelProfile::time_ns);
+  std::vector<KernelProfile> kernels;
+  std::map<std::string, std::size_t> places;
+  for (const KernelProfile& launch : launches) {
+    const auto [place, is_new] = places.try_emplace(launch.name, kernels.size());
+    if (is_new) {
+      kernels.push_back(launch);
+      continue;
+    }
+    KernelProfile& kernel = kernels[place->second];
+    ++kernel.launches;
+    for (const auto field : {&KernelProfile::time_ns, &KernelProfile::gap_ns}) {
+      kernel.*field = (kernel.*field).value_or(0) + (launch.*field).value_or(0);
+    }
+  }
+  std::ranges::stable_sort(kernels, std::greater(), &KernelProfile::time_ns);
+  return kernels;
+}
+
 }  // namespace kettle

@@ -11,4 +11,7 @@ namespace kettle {
 /// board's flush. Where calls differ, it is the commonest sequence.
 std::vector<KernelProfile> read_timeline(std::string_view trace);
 
+/// One for each name, the longest first.
+std::vector<KernelProfile> group_by_kernel(std::vector<KernelProfile> launches);
+
 }  // namespace kettle

@@ -2,12 +2,11 @@
 
 #include <fmt/ranges.h>
 
+#include "driver/report/text_table.h"
 #include "support/text.h"
 
 namespace kettle {
 namespace {
-
-using Lines = std::vector<std::string>;
 
 Style style_of(Severity severity) {
   if (severity == Severity::Note) return Style::Bold;
@@ -40,10 +39,10 @@ void add_map(Lines& lines, const MismatchMap& map, const Console& console) {
 
 /// As a compiler's, so that an editor can jump to the line.
 std::string headline(const Finding& finding, const std::string& file, const Console& console) {
-  const std::string place =
-      finding.line > 0
-          ? fmt::format("{}:{}: ", finding.file.empty() ? file : finding.file, finding.line)
-          : "";
+  std::string place = finding.file.empty() ? "" : finding.file + ": ";
+  if (finding.line > 0) {
+    place = fmt::format("{}:{}: ", finding.file.empty() ? file : finding.file, finding.line);
+  }
   return fmt::format(
       "{}{}: {}", printable(place),
       console.styled(style_of(finding.severity),

@@ -28,7 +28,6 @@ Style style_of(const Outcome& outcome) {
                                                                              : Style::Bad;
 }
 
-/// The standard error of a score over the score, taking its cases as independent.
 }  // namespace
 
 void TerminalReport::print(std::string_view line) {

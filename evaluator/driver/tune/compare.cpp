@@ -1,48 +1,61 @@
 #include "driver/tune/compare.h"
 
 #include <algorithm>
-#include <list>
 
-#include "driver/evaluate/submission_run.h"
+#include "driver/evaluate/explain.h"
 #include "driver/tune/revision.h"
-#include "driver/tune/timed_variant.h"
+#include "process/interrupt.h"
 #include "support/temporary_folder.h"
 
 namespace kettle {
 namespace {
 
-/// Twins show how far processes differ by chance. Each takes time to start, so a long list gets
-/// fewer.
-std::size_t processes_for(std::size_t variants) {
-  return std::max<std::size_t>(10 / variants, 2);
-}
+/// Shows what goes on, and nothing of a run that is not the command's own.
+class StatusOnly final : public Observer {
+ public:
+  explicit StatusOnly(Observer& next) : next_(next) {}
 
-/// Before this, the processes' spread is itself mostly the rounds' noise.
-constexpr std::size_t rounds_to_know_the_spread = 50;
+  void on_status(const std::string& text) override { next_.on_status(text); }
+  void on_start(const Result& /*result*/) override {}
+  void on_secret_run(std::int64_t /*seed*/) override {}
+  void on_notice(const std::string& /*text*/) override {}
+  void on_case(Phase /*phase*/, const CaseResult& /*result*/) override {}
+  void on_explaining(const Outcome& /*outcome*/) override {}
+  void on_points(std::size_t /*done*/, std::size_t /*total*/) override {}
 
-void record_variant(const TimedVariant& timed_variant, const TimedVariant& baseline,
-                    const SequentialTest& test, double threshold, Variant& variant) {
-  variant = {.file = variant.file, .outcome = timed_variant.outcome(), .speed = Speed::Failed};
-  if (!timed_variant.is_sound()) return;
-  const bool is_baseline = &timed_variant == &baseline;
-  const auto ratio_of = [&](const Turns& turns, const auto& baselines) -> std::optional<Ratio> {
-    if (!baseline.is_sound()) return std::nullopt;
-    return is_baseline ? Ratio() : test.ratio(turns, baselines());
-  };
-  variant.score_ns = timed_variant.score_ns();
-  variant.ratio = ratio_of(timed_variant.turns(), [&] { return baseline.turns(); });
-  variant.speed = variant.ratio ? judge(*variant.ratio, threshold) : Speed::Unclear;
-  if (is_baseline) variant.speed = Speed::Baseline;
-  for (std::size_t i = 0; i < timed_variant.cases().size(); ++i) {
-    const TimedVariant::Case& timed = timed_variant.cases()[i];
-    variant.cases.push_back({timed.line, timed.bytes, typical_time(timed.turns), timed.samples_ns,
-                             ratio_of(timed.turns, [&] { return baseline.cases()[i].turns; })});
+ private:
+  Observer& next_;
+};
+
+/// What `kettle test` would find on the case that it failed.
+Findings explain(Plan plan, const Failure& failure, Observer& observer) {
+  if (failure.case_line.empty()) return {};
+  plan.request.cases = {failure.case_line};
+  plan.request.small_flush = plan.has_small_flush;
+  PhaseResult failed = {.phase = failure.phase,
+                        .outcome = failure.outcome,
+                        .run = ProgramRun{.exit_code = failure.exit_code},
+                        .checker_raised = failure.checker_raised};
+  if (failure.outcome.reached_verdict()) {
+    failed.cases.push_back({failure.case_line, Verdict::failure(failure.outcome.message)});
   }
+  StatusOnly quiet(observer);
+  Result result = run_command("compare", plan.source.path, quiet, [&](Observer& told, Result& own) {
+    SubmissionRun run(std::move(plan), 1, told, own);
+    own.findings.clear();
+    run.native().get_built();
+    explain_failure(run, failed, run.plan().seed());
+  });
+  stop_if_interrupted();
+  return std::move(result.findings);
 }
 
-bool needs_more_rounds(const Variant& variant, std::size_t rounds) {
-  if (variant.speed != Speed::Unclear || !variant.ratio) return false;
-  return rounds < rounds_to_know_the_spread || !variant.ratio->is_limited_by_processes;
+void add_findings(Findings findings, Variant& variant, Result& result) {
+  for (Finding& finding : findings) {
+    if (finding.file.empty()) finding.file = variant.file;
+  }
+  append(result.findings, findings);
+  append(variant.findings, findings);
 }
 
 /// Any file may name the board, since many name none.
@@ -79,41 +92,6 @@ std::vector<Plan> make_plans(Request request, const std::vector<Source>& sources
 
 }  // namespace
 
-FileDigests hold_comparison(std::vector<Plan> plans, const CompareOptions& options,
-                            Observer& observer, Comparison& comparison) {
-  DeviceLock lock(plans.front().gpu, observer);
-  std::list<TimedVariant> owned;
-  std::vector<TimedVariant*> variants;
-  variants.reserve(plans.size());
-  for (Plan& plan : plans) {
-    variants.push_back(&owned.emplace_back(std::move(plan), processes_for(plans.size()), observer));
-  }
-  get_ready(variants, lock, observer);
-
-  comparison.threshold = options.threshold;
-  std::mt19937 random(std::random_device{}());
-  SequentialTest test(std::max<std::size_t>(variants.size() - 1, 1));
-  const Deadline deadline(options.budget_seconds);
-  for (bool goes_on = true; goes_on;) {
-    play_round(variants, random);
-    const std::size_t rounds = ++comparison.rounds;
-    observer.on_status(fmt::format("timing: round {}", rounds));
-    const bool is_last = rounds >= SequentialTest::least_rounds && deadline.has_passed();
-    if (!is_last && !test.is_due(rounds)) continue;
-    goes_on = false;
-    for (std::size_t i = 0; i < variants.size(); ++i) {
-      Variant& variant = comparison.variants.at(i);
-      record_variant(*variants[i], *variants.front(), test, options.threshold, variant);
-      goes_on |= !is_last && needs_more_rounds(variant, rounds);
-    }
-    test.advance();
-  }
-  FileDigests inputs;
-  for (const TimedVariant* timed_variant : variants)
-    inputs.insert(timed_variant->inputs().begin(), timed_variant->inputs().end());
-  return inputs;
-}
-
 Result compare(const Request& request, const std::vector<std::string>& files,
                const CompareOptions& options, Observer& observer) {
   return run_command("compare", files.front(), observer, [&](Observer& told, Result& result) {
@@ -129,17 +107,25 @@ Result compare(const Request& request, const std::vector<std::string>& files,
     }
     std::vector<Plan> plans = make_plans(request, sources);
     announce(plans.front(), result, told);
-    for (std::size_t i = 1; i < plans.size(); ++i) {
-      for (Finding& warning : upload_warnings(plans[i])) {
-        warning.file = files[i];
-        result.findings.push_back(warning);
+    for (std::size_t i = 0; i < plans.size(); ++i) {
+      plans[i].request.alias = files[i];
+      comparison.variants.push_back({.file = files[i],
+                                     .source_hash = plans[i].source.hash,
+                                     .outcome = {ExitCode::NotRun, "it was not timed"}});
+    }
+    const ComparisonEnd end = hold_comparison(plans, options.rules, told, comparison);
+    result.add_inputs(end.inputs);
+    for (std::size_t i = 0; i < plans.size(); ++i) {
+      Findings findings = explain(plans[i], end.failures[i], told);
+      // No other command takes a revision.
+      const bool is_revision =
+          plans[i].source.path != files[i] && !options.recalled.contains(files[i]);
+      for (Finding& finding : findings) {
+        if (is_revision) finding.replay.clear();
       }
+      if (i > 0) append(findings, upload_warnings(plans[i]));
+      add_findings(std::move(findings), comparison.variants[i], result);
     }
-    for (const std::string& file : files) {
-      comparison.variants.push_back(
-          {.file = file, .outcome = {ExitCode::NotRun, "it was not timed"}});
-    }
-    result.add_inputs(hold_comparison(std::move(plans), options, told, comparison));
     const auto failed = std::ranges::find(comparison.variants, Speed::Failed, &Variant::speed);
     if (failed == comparison.variants.end()) return;
     result.outcome = {failed->outcome.code, failed->file + ": " + failed->outcome.message};

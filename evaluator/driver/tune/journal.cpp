@@ -67,7 +67,8 @@ Json to_json(const Point& point) {
   return {{"params", point.parameters},     {"exit_code", point.outcome.code},
           {"error", point.outcome.message}, {"stage", name_of(point.stage)},
           {"score_ns", point.score_ns},     {"baseline_ns", point.baseline_ns},
-          {"device", point.device},         {"outcome", name_of(point.speed)}};
+          {"device", point.device},         {"outcome", name_of(point.speed)},
+          {"cases_ns", point.cases_ns},     {"baseline_cases_ns", point.baseline_cases_ns}};
 }
 
 Point to_point(const nlohmann::json& json) {
@@ -77,14 +78,18 @@ Point to_point(const nlohmann::json& json) {
                              json.at("error")},
                  .score_ns = json.at("score_ns"),
                  .baseline_ns = json.at("baseline_ns"),
-                 .device = json.at("device")};
-  if (point.outcome.passed() &&
-      (!is_time(point.score_ns) || (point.baseline_ns != 0 && !is_time(point.baseline_ns)))) {
-    throw std::runtime_error("no call takes that time");
-  }
-  for (const Point::Stage stage : {Point::Stage::Dropped, Point::Stage::Finalist}) {
+                 .device = json.at("device"),
+                 .cases_ns = json.value("cases_ns", std::vector<double>()),
+                 .baseline_cases_ns = json.value("baseline_cases_ns", std::vector<double>())};
+  for (const Point::Stage stage :
+       {Point::Stage::Dropped, Point::Stage::Finalist, Point::Stage::Tested}) {
     if (json.at("stage") == name_of(stage)) point.stage = stage;
   }
+  const bool has_times = is_time(point.score_ns) &&
+                         (point.baseline_ns == 0 || is_time(point.baseline_ns)) &&
+                         std::ranges::all_of(point.cases_ns, is_time) &&
+                         std::ranges::all_of(point.baseline_cases_ns, is_time);
+  if (point.is_timed() && !has_times) throw std::runtime_error("no call takes that time");
   for (const Speed speed : {Speed::Faster, Speed::Slower, Speed::Same}) {
     if (json.value("outcome", "") == name_of(speed)) point.speed = speed;
   }
@@ -132,11 +137,18 @@ void Journal::take_in(std::string_view line) {
     std::vector<Point> finals;
     for (const nlohmann::json& finalist : json["finals"]) finals.push_back(to_point(finalist));
     finals_ = std::move(finals);
+  } else if (json.contains("case")) {
+    const CaseFinals finals = {json["case"], json.at("points"), json.at("winner"),
+                               json.at("ratio")};
+    if (finals.winner < finals.points.size() && finals.ratio > 0 && finals.ratio <= 1) {
+      case_finals_[finals.case_line] = finals;
+    }
   } else if (json.contains("slurm_job")) {
     job_ = json["slurm_job"];
   } else if (json.contains("changed")) {
     points_.clear();
     finals_.clear();
+    case_finals_.clear();
     inputs_.clear();
   } else if (json.contains("retry")) {
     std::erase_if(points_, [](const auto& entry) { return !is_lasting(entry.second); });
@@ -149,8 +161,7 @@ std::optional<std::string> Journal::set_aside_what_is_stale() {
       inputs_, [](const auto& entry) { return content_digest(entry.first) != entry.second; });
   if (changed != inputs_.end()) {
     std::string path = changed->first;
-    append(to_text(Json{{"changed", path}}));
-    refresh();
+    start_afresh(path);
     return path;
   }
   if (!std::ranges::all_of(std::views::values(points_), is_lasting) ||
@@ -159,6 +170,17 @@ std::optional<std::string> Journal::set_aside_what_is_stale() {
     refresh();
   }
   return std::nullopt;
+}
+
+void Journal::start_afresh(const std::string& what_changed) {
+  append(to_text(Json{{"changed", what_changed}}));
+  refresh();
+}
+
+std::optional<CaseFinals> Journal::find(const CaseFinals& entrants) const {
+  const auto found = case_finals_.find(entrants.case_line);
+  if (found == case_finals_.end() || found->second.points != entrants.points) return std::nullopt;
+  return found->second;
 }
 
 void Journal::add(const Point& point, const FileDigests& inputs) {
@@ -174,6 +196,14 @@ void Journal::add_finals(const std::vector<Point>& finalists) {
   Json list = Json::array();
   for (const Point& finalist : finalists) list.push_back(to_json(finalist));
   append(to_text(Json{{"finals", list}}));
+  refresh();
+}
+
+void Journal::add_case_finals(const CaseFinals& finals) {
+  append(to_text(Json{{"case", finals.case_line},
+                      {"points", finals.points},
+                      {"winner", finals.winner},
+                      {"ratio", finals.ratio}}));
   refresh();
 }
 

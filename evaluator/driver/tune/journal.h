@@ -10,6 +10,16 @@
 
 namespace kettle {
 
+/// The points that were timed afresh on one case, and which of them won.
+struct CaseFinals {
+  std::string case_line;
+  /// The best single point, and then its challengers.
+  std::vector<Parameters> points;
+  std::size_t winner = 0;
+  /// The winner's time over the first's.
+  double ratio = 1;
+};
+
 /// A sweep's finished points, one line of JSON each. docs/comparing.md gives the format.
 ///
 /// Lines are only ever appended, under a lock, so any number of processes can share it and a kill
@@ -29,6 +39,8 @@ class Journal {
   const std::map<Parameters, Point>& points() const { return points_; }
   /// The last finalists, as they were timed afresh.
   const std::vector<Point>& finals() const { return finals_; }
+  /// The last finals of that case with those very points, if there were any.
+  std::optional<CaseFinals> find(const CaseFinals& entrants) const;
   /// The last Slurm job that was started for it. Empty if none was.
   const std::string& job() const { return job_; }
   const FileDigests& inputs() const { return inputs_; }
@@ -37,9 +49,13 @@ class Journal {
   /// changed, whose name it returns, and otherwise those whose failure may not come again.
   std::optional<std::string> set_aside_what_is_stale();
 
+  /// No earlier line counts any more.
+  void start_afresh(const std::string& what_changed);
+
   /// `inputs` are the user's files that it read.
   void add(const Point& point, const FileDigests& inputs = {});
   void add_finals(const std::vector<Point>& finalists);
+  void add_case_finals(const CaseFinals& finals);
   void add_job(const std::string& id);
 
  private:
@@ -50,6 +66,7 @@ class Journal {
   std::size_t bytes_read_ = 0;
   std::map<Parameters, Point> points_;
   std::vector<Point> finals_;
+  std::map<std::string, CaseFinals> case_finals_;
   std::string job_;
   FileDigests inputs_;
 };

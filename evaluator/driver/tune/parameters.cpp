@@ -48,7 +48,7 @@ class Editor {
   Editor(const Source& source, const std::string& name) : source_(source), name_(name) {}
 
   Source set(const std::string& value) const {
-    ConstantUses found = source_.language == Language::Python ? search_python() : search_cpp();
+    ConstantUses found = search();
     if (found.obstacle) throw refusal(found.obstacle->place, found.obstacle->reason);
     if (found.definitions.empty()) return set_by_new_flag(found, value);
 
@@ -66,7 +66,19 @@ class Editor {
     return with_text(source_, text.append(source_.text, copied_to));
   }
 
+  std::string spell(const std::string& value) const {
+    const std::vector<Definition> found = search().definitions;
+    // A C++ literal, such as 2.0f, is none in the Python around it.
+    const bool is_own = !found.empty() && (found.front().kind == Definition::Kind::Python) ==
+                                              (source_.language == Language::Python);
+    return is_own ? spelt_for(found.front(), value) : value;
+  }
+
  private:
+  ConstantUses search() const {
+    return source_.language == Language::Python ? search_python() : search_cpp();
+  }
+
   std::size_t offset_of(std::string_view place) const { return place.data() - source_.text.data(); }
 
   std::ptrdiff_t line_of(std::string_view place) const {
@@ -231,6 +243,10 @@ std::vector<Parameters> grid_of(const Axes& axes) {
 Source with_parameters(Source source, const Parameters& parameters) {
   for (const auto& [name, value] : parameters) source = Editor(source, name).set(value);
   return source;
+}
+
+std::string as_in_source(const Source& source, const std::string& name, const std::string& value) {
+  return Editor(source, name).spell(value);
 }
 
 void require_settable(const Source& source, const Axes& axes) {

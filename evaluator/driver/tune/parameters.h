@@ -25,6 +25,9 @@ std::vector<Parameters> grid_of(const Axes& axes);
 /// one of those in a string, or a module-level constant.
 Source with_parameters(Source source, const Parameters& parameters);
 
+/// `value` as `with_parameters` would spell it: `inv` is `"inv"` where the file has a string.
+std::string as_in_source(const Source& source, const std::string& name, const std::string& value);
+
 /// Throws that error now, for any value.
 void require_settable(const Source& source, const Axes& axes);
 

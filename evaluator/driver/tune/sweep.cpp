@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <ranges>
 
 #include "driver/build/local_files.h"
 #include "driver/evaluate/submission_run.h"
@@ -9,9 +10,11 @@
 #include "driver/machine/system.h"
 #include "driver/plan/python_scripts.h"
 #include "driver/plan/target.h"
-#include "driver/tune/compare.h"
+#include "driver/tune/dispatch_table.h"
+#include "driver/tune/finals.h"
 #include "driver/tune/journal_folder.h"
 #include "driver/tune/parameters.h"
+#include "driver/tune/ranking.h"
 #include "driver/tune/screening.h"
 #include "driver/tune/slurm.h"
 #include "process/interrupt.h"
@@ -36,9 +39,11 @@ std::string subject_of(const Plan& plan, const std::string& place) {
     for (const LocalFile& file : find_local_files(plan.source).files) subject.add(file.text);
   }
   if (plan.board.has_python_task()) subject.add(upstream_digest(plan.board.spec));
-  for (const Phase phase : {Phase::Test, Phase::Benchmark}) {
+  const Phase timed = plan.request.phases.back();
+  for (const Phase phase : {Phase::Test, timed}) {
     for (const std::string& line : plan.cases(phase)) subject.add(line);
   }
+  if (timed != Phase::Benchmark) subject.add(name_of(timed));
   return subject.add(plan.seed() ? std::to_string(*plan.seed()) : "").hex();
 }
 
@@ -81,6 +86,11 @@ class Sweeper {
       observer_.on_notice(
           fmt::format("starting afresh: {} has changed since the journal's points ran.", *changed));
     }
+    if (!std::ranges::all_of(std::views::values(journal_.points()),
+                             std::bind_front(&Sweeper::can_reuse, this))) {
+      observer_.on_notice("starting afresh: the journal's points were timed in another way.");
+      journal_.start_afresh("the way of timing");
+    }
     if (const std::size_t done = grid_.size() - count_left(); done > 0) {
       observer_.on_notice(
           fmt::format("resuming: {} of {} points are in {}. Delete it to start afresh.", done,
@@ -91,17 +101,23 @@ class Sweeper {
     result_.add_inputs(journal_.inputs());
     points = rank_points(grid_, journal_);
     if (result_.outcome.passed()) judge(points.front());
+    if (result_.outcome.passed() && options_.is_per_case) name_winners(*result_.sweep);
   }
 
  private:
+  bool can_reuse(const Point& point) const {
+    return !point.is_timed() ||
+           (!plan_.is_interpreted && (!options_.is_per_case || !point.cases_ns.empty()));
+  }
+
   void judge(const Point& best) {
     if (!best.outcome.passed()) {
       const bool is_machines = best.outcome.code == ExitCode::Usage;
       result_.outcome = {best.outcome.code, is_machines ? best.outcome.message : "no point passed"};
       return;
     }
-    swept_.has_win =
-        best.speed == Speed::Faster || (best.baseline_ns == 0 && !has_baseline(journal_));
+    swept_.has_win = best.speed == Speed::Faster ||
+                     (best.is_timed() && best.baseline_ns == 0 && !has_baseline(journal_));
     swept_.best_source =
         *(swept_.has_win ? with_parameters(plan_.source, best.parameters) : plan_.source).bytes;
   }
@@ -137,9 +153,51 @@ class Sweeper {
     return !finalists.empty() && !has_finals(journal_, finalists);
   }
 
+  /// For each case, with `--per-case` and a best single point.
+  std::vector<CaseFinals> case_entrants() const {
+    const Point best = rank_points(grid_, journal_).front();
+    std::vector<CaseFinals> entrants;
+    if (!options_.is_per_case || !best.is_timed()) return entrants;
+    for (const std::string& line : plan_.cases(plan_.request.phases.back())) {
+      std::vector<Parameters> points = {best.parameters};
+      // With one case, the finals were that case's.
+      if (best.cases_ns.size() > 1) {
+        append(points, choose_challengers(grid_, journal_, best.parameters, entrants.size()));
+      }
+      entrants.push_back({line, std::move(points)});
+    }
+    return entrants;
+  }
+
+  bool is_settled(const CaseFinals& entrants) const {
+    return entrants.points.size() == 1 || journal_.find(entrants);
+  }
+
+  bool is_finished() const {
+    return !needs_finals() &&
+           std::ranges::all_of(case_entrants(), std::bind_front(&Sweeper::is_settled, this));
+  }
+
   void finish() {
     while (needs_finals())
       hold_finals(plan_, choose_finalists(grid_, journal_), journal_, observer_);
+    for (const CaseFinals& entrants : case_entrants()) {
+      if (!is_settled(entrants)) hold_case_finals(plan_, entrants, journal_, observer_);
+    }
+  }
+
+  /// Their times are on the scale of the best single point's in the finals.
+  void name_winners(Sweep& sweep) const {
+    std::vector<double> times;
+    for (const CaseFinals& entrants : case_entrants()) {
+      const CaseFinals finals = journal_.find(entrants).value_or(entrants);
+      times.push_back(sweep.points.front().cases_ns.at(times.size()) * finals.ratio);
+      sweep.winners.push_back(
+          {finals.case_line, finals.points[finals.winner], times.back(), finals.ratio});
+    }
+    if (times.empty()) return;
+    sweep.winners_score_ns = combine(plan_.board.ranking(), times);
+    sweep.dispatch_table = dispatch_table(plan_.source, plan_.board.case_rules(), sweep);
   }
 
   /// `folder` must be one that the shard can see.
@@ -217,7 +275,7 @@ class Sweeper {
                     std::min((count_left() + points_per_task - 1) / points_per_task, max_tasks);
                 return slurm.submit(tasks, shard_command(fmt::format("task/{}", tasks), shared));
               });
-    run_until([&] { return !needs_finals(); },
+    run_until([&] { return is_finished(); },
               [&] { return slurm.submit(1, shard_command("finals", shared)); });
   }
 

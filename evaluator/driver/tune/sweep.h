@@ -13,6 +13,7 @@ struct SweepOptions {
   std::vector<std::string> parameters;
   /// Empty for one in the cache, named after all that its times depend on.
   fs::path journal;
+  bool is_per_case = false;
   bool uses_slurm = false;
   std::vector<std::string> sbatch_options;
 

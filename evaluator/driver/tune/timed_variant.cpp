@@ -1,9 +1,8 @@
 #include "driver/tune/timed_variant.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
+#include "driver/evaluate/out_of_memory.h"
 #include "process/interrupt.h"
 
 namespace kettle {
@@ -35,7 +34,7 @@ void build_at_once(std::span<TimedVariant* const> variants) {
 
 TimedVariant::TimedVariant(Plan plan, std::size_t processes, Observer& observer)
     : plan_(std::move(plan)),
-      process_count_(processes),
+      wanted_processes_(processes),
       observer_(observer),
       engine_(plan_, observer, processes) {
   if (plan_.gpu && plan_.gpu->is_exclusive) {
@@ -43,111 +42,120 @@ TimedVariant::TimedVariant(Plan plan, std::size_t processes, Observer& observer)
                     "this GPU's compute mode allows one process at a time, and taking turns needs "
                     "several. Use `kettle benchmark` on each file");
   }
-  for (const std::string& line : plan_.cases(Phase::Benchmark)) {
+  for (const std::string& line : plan_.cases(plan_.request.phases.back())) {
     cases_.push_back({.line = line});
   }
 }
 
 void TimedVariant::start(const DeviceLock& lock) {
-  outcome_ = engine_.get_built().outcome;
-  inputs_ = engine_.inputs();
+  if (generation_ == 0) {
+    failure_ = {engine_.get_built().outcome};
+    inputs_ = engine_.inputs();
+  }
   stop_if_interrupted();  // That is no fault of the file's, and must not be recorded as one.
   workers_.clear();
-  while (is_sound() && workers_.size() < process_count_) {
-    workers_.push_back(engine_.enter(lock));
+  while (is_sound() && workers_.size() < wanted_processes_) {
+    const bool is_tester = generation_ == 0 && workers_.empty();
+    workers_.push_back(
+        engine_.enter(is_tester ? plan_.cases(Phase::Test) : std::vector<std::string>(), lock));
   }
 }
 
 void TimedVariant::finish_tests(const DeviceLock& lock) {
   for (TimingWorker& worker : workers_) {
     worker.finish_tests(plan_.timeout(Phase::Test));
-    take_in(worker);
     if (const auto variable = worker.needs_cold_start()) {
       engine_.go_cold(*variable);
       start(lock);
       finish_tests(lock);
       return;
     }
+    take_in(worker);
     if (is_sound()) continue;
     workers_.clear();
     return;
   }
 }
 
-std::optional<record::CaseEnded> TimedVariant::take(TimingWorker& worker, const Turn& turn) {
+void TimedVariant::replace_processes() {
+  workers_.clear();
+  ++generation_;
+  if (is_sound()) engine_.expect(wanted_processes_);
+}
+
+void TimedVariant::end_processes_beyond(std::size_t count) {
+  while (workers_.size() > count) workers_.pop_back();
+}
+
+std::optional<record::CaseEnded> TimedVariant::take(std::size_t process, Turn turn) {
   if (!is_sound()) return std::nullopt;
-  auto ended = worker.take(turn, plan_.timeout(Phase::Benchmark));
+  turn.phase = plan_.request.phases.back();
+  TimingWorker& worker = workers_.at(process);
+  auto ended = worker.take(turn, plan_.timeout(turn.phase));
   take_in(worker);
+  if (!is_sound()) workers_.clear();
   return ended;
 }
 
 void TimedVariant::take_in(const TimingWorker& worker) {
-  outcome_ = worker.outcome();
+  failure_ = worker.failure();
   inputs_.insert(worker.files_read().begin(), worker.files_read().end());
 }
 
-void TimedVariant::prepare(double memory_bytes) {
-  for (std::size_t process = 0; process < workers_.size(); ++process) {
-    for (Case& timed : cases_) {
-      observer_.on_status(
-          fmt::format("checking {} on '{}'", plan_.source.path.string(), timed.line));
-      const auto ended = take(workers_[process], {timed.line, 1});
-      if (!ended) return;
-      timed.bytes = ended->bytes;
-      timed.samples_per_turn = static_cast<int>(
-          std::clamp<double>(turn_ns / ended->samples_ns.at(0), 1, max_samples_per_turn));
-    }
-    while (workers_.size() > 2 &&
-           static_cast<double>(workers_.size()) * bytes_per_process() > memory_bytes) {
-      workers_.pop_back();
-    }
-    process_count_ = workers_.size();
+void TimedVariant::prepare(std::size_t case_index, std::size_t process) {
+  Case& timed = cases_[case_index];
+  if (!timed.is_checked && is_sound()) {
+    observer_.on_status(fmt::format("checking {} on '{}'", plan_.source.path.string(), timed.line));
   }
-  forget_turns();
+  const auto ended = take(process, {.case_line = timed.line, .checks_first = !timed.is_checked});
+  if (!ended) return;
+  timed.is_checked = true;
+  timed.bytes = ended->bytes;
+  timed.turns[generation_].resize(process + 1);
 }
 
-double TimedVariant::bytes_per_process() const {
-  double bytes = context_bytes;
-  for (const Case& timed : cases_) {
-    bytes += static_cast<double>(timed.bytes) * plan_.board.inputs_in_a_sample(timed.line);
-  }
-  return bytes;
+double TimedVariant::bytes_per_process(std::size_t case_index) const {
+  const Case& timed = cases_[case_index];
+  return context_bytes +
+         (static_cast<double>(timed.bytes) * plan_.board.inputs_in_a_sample(timed.line));
 }
 
-void TimedVariant::take_turn(std::size_t process) {
-  for (Case& timed : cases_) {
-    const auto ended = take(workers_.at(process), {timed.line, timed.samples_per_turn});
-    if (!ended) return;
-    timed.turns[process].push_back(arithmetic_mean(ended->samples_ns));
-    append(timed.samples_ns, ended->samples_ns);
+void TimedVariant::take_turn(std::size_t case_index, std::size_t process, double room_bytes) {
+  Case& timed = cases_[case_index];
+  const auto ended = take(process, {.case_line = timed.line,
+                                    .samples = timed.samples_per_turn,
+                                    .room_bytes = static_cast<std::int64_t>(room_bytes)});
+  if (!ended) return;
+  const double mean = arithmetic_mean(ended->samples_ns);
+  if (timed.samples_ns.empty()) {
+    timed.samples_per_turn =
+        static_cast<int>(std::clamp<double>(turn_ns / mean, 1, max_samples_per_turn));
   }
+  timed.turns[generation_][process].push_back(mean);
+  append(timed.samples_ns, ended->samples_ns);
+}
+
+void TimedVariant::leave_case() {
+  for (std::size_t process = 0; process < workers_.size(); ++process) take(process, {});
 }
 
 void TimedVariant::forget_turns() {
   for (Case& timed : cases_) {
-    timed.turns = Turns(process_count_);
+    timed.turns.clear();
     timed.samples_ns.clear();
   }
 }
 
-Turns TimedVariant::turns() const {
-  std::vector<Turns> of_cases;
-  of_cases.reserve(cases_.size());
-  for (const Case& timed : cases_) of_cases.push_back(timed.turns);
-  return geometric_mean(of_cases);
+std::vector<CaseTurns> TimedVariant::turns() const {
+  std::vector<CaseTurns> turns(cases_.size());
+  std::ranges::transform(cases_, turns.begin(), &Case::turns);
+  return turns;
 }
 
-double TimedVariant::score_ns() const {
-  std::vector<double> times;
-  times.reserve(cases_.size());
-  for (const Case& timed : cases_) times.push_back(typical_time(timed.turns));
-  return combine(plan_.board.ranking(), times);
-}
-
-double memory_for_processes(const Plan& plan) {
-  const auto host_bytes =
-      static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE));
-  return static_cast<double>(plan.gpu ? plan.gpu->memory_bytes : host_bytes) / 2;
+std::vector<double> TimedVariant::times_ns() const {
+  std::vector<double> times(cases_.size());
+  std::ranges::transform(cases_, times.begin(), typical_time, &Case::turns);
+  return times;
 }
 
 void get_ready(std::span<TimedVariant* const> variants, DeviceLock& lock, Observer& observer) {
@@ -158,23 +166,22 @@ void get_ready(std::span<TimedVariant* const> variants, DeviceLock& lock, Observ
   observer.on_status("testing");
   for (TimedVariant* timed_variant : variants) timed_variant->start(lock);
   for (TimedVariant* timed_variant : variants) timed_variant->finish_tests(lock);
-  lock.hold_for(Phase::Benchmark);
+  // The memory that one lacked may have been held by the others' tests.
   for (TimedVariant* timed_variant : variants) {
-    timed_variant->prepare(memory_for_processes(timed_variant->plan()) /
-                           static_cast<double>(variants.size()));
+    if (variants.size() < 2 || !is_out_of_memory(timed_variant->outcome().message)) continue;
+    timed_variant->start(lock);
+    timed_variant->finish_tests(lock);
   }
+  lock.hold_for(Phase::Benchmark);
 }
 
-void play_round(std::span<TimedVariant* const> variants, std::mt19937& random) {
-  std::vector<std::pair<TimedVariant*, std::size_t>> order;
-  for (TimedVariant* timed_variant : variants) {
-    for (std::size_t i = 0; i < timed_variant->process_count(); ++i)
-      order.emplace_back(timed_variant, i);
-  }
-  std::ranges::shuffle(order, random);
-  for (const auto& [timed_variant, process] : order) {
-    if (timed_variant->is_sound()) timed_variant->take_turn(process);
-  }
+void start_next_generation(std::span<TimedVariant* const> variants, DeviceLock& lock) {
+  lock.release();
+  lock.share();
+  for (TimedVariant* timed_variant : variants) timed_variant->replace_processes();
+  for (TimedVariant* timed_variant : variants) timed_variant->start(lock);
+  for (TimedVariant* timed_variant : variants) timed_variant->finish_tests(lock);
+  lock.hold_for(Phase::Benchmark);
 }
 
 }  // namespace kettle

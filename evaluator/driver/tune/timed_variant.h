@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <random>
 #include <span>
 #include <vector>
 
@@ -10,15 +9,18 @@
 
 namespace kettle {
 
-/// A file that is timed against others, in one or more processes of its own.
+/// A file that is timed against others, in one or more processes of its own. Each process holds one
+/// case at a time.
 class TimedVariant {
  public:
   struct Case {
     std::string line;
+    /// Zero until its result has been checked.
     std::int64_t bytes = 0;
+    bool is_checked = false;
     int samples_per_turn = 1;
     /// Each is the mean of that turn's samples.
-    Turns turns;
+    CaseTurns turns;
     std::vector<double> samples_ns;
   };
 
@@ -28,55 +30,58 @@ class TimedVariant {
   TimedVariant& operator=(const TimedVariant&) = delete;
 
   const Plan& plan() const { return plan_; }
-  const Outcome& outcome() const { return outcome_; }
-  bool is_sound() const { return outcome_.passed(); }
-  std::size_t process_count() const { return process_count_; }
+  const Outcome& outcome() const { return failure_.outcome; }
+  bool is_sound() const { return outcome().passed(); }
+  /// As `TimingWorker` has it.
+  const Failure& failure() const { return failure_; }
+  std::size_t process_count() const { return workers_.size(); }
   const std::vector<Case>& cases() const { return cases_; }
   /// The user's files that its build and its processes have read, or looked for.
   const FileDigests& inputs() const { return inputs_; }
 
-  /// Builds it, and sets its processes to load and test it.
+  /// Builds it, and sets its processes to load it. The first ever to start also tests it.
   void start(const DeviceLock& lock);
   void finish_tests(const DeviceLock& lock);
 
-  /// Checks the timed cases, and sizes their turns. Only one variant should do this at a time,
-  /// since a reference takes several times a case's memory. Processes beyond two are ended if they
-  /// would not fit in `memory_bytes`.
-  void prepare(double memory_bytes);
+  /// Ends its processes, and sets the next generation's workers starting.
+  void replace_processes();
+  void end_processes_beyond(std::size_t count);
 
-  /// What one of its processes holds, once it is prepared.
-  double bytes_per_process() const;
-
-  /// Times each case in that process.
-  void take_turn(std::size_t process);
+  /// Has that process make the case's inputs. The first to do so also checks the result, which
+  /// takes several times the case's memory.
+  void prepare(std::size_t case_index, std::size_t process);
+  /// What a process holds between its turns on that case, once one has prepared it.
+  double bytes_per_process(std::size_t case_index) const;
+  /// Afterwards the process gives back what it has taken beyond its inputs, if it holds more than
+  /// `room_bytes`.
+  void take_turn(std::size_t case_index, std::size_t process, double room_bytes);
+  /// Has every process free the case that it holds.
+  void leave_case();
   void forget_turns();
 
-  /// The geomean over its cases.
-  Turns turns() const;
-  /// Its cases' typical times, combined as the board ranks them.
-  double score_ns() const;
+  std::vector<CaseTurns> turns() const;
+  /// Each case's typical time.
+  std::vector<double> times_ns() const;
 
  private:
-  std::optional<record::CaseEnded> take(TimingWorker& worker, const Turn& turn);
+  std::optional<record::CaseEnded> take(std::size_t process, Turn turn);
   void take_in(const TimingWorker& worker);
 
   Plan plan_;
-  std::size_t process_count_;
+  std::size_t wanted_processes_;
   Observer& observer_;
   NativeEngine engine_;
+  std::size_t generation_ = 0;
   std::vector<TimingWorker> workers_;
-  Outcome outcome_;
+  Failure failure_;
   FileDigests inputs_;
   std::vector<Case> cases_;
 };
 
-/// What all of a plan's waiting processes may hold. The rest is for the one that runs a reference.
-double memory_for_processes(const Plan& plan);
-
-/// Builds, tests and prepares them, as much of it at once as can be. Leaves `lock` held alone.
+/// Builds and tests them, as much of it at once as can be. Leaves `lock` held alone.
 void get_ready(std::span<TimedVariant* const> variants, DeviceLock& lock, Observer& observer);
 
-/// Gives each process of each sound variant a turn, in a random order.
-void play_round(std::span<TimedVariant* const> variants, std::mt19937& random);
+/// Gives each sound one fresh processes. Leaves `lock` held alone.
+void start_next_generation(std::span<TimedVariant* const> variants, DeviceLock& lock);
 
 }  // namespace kettle

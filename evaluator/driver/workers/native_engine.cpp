@@ -192,12 +192,11 @@ ProbeResults NativeEngine::try_other_inputs(std::vector<std::string> stricter_ca
   return probe(job, timeout_seconds);
 }
 
-ProbeResults NativeEngine::trace(const std::string& case_line, const fs::path& folder,
+ProbeResults NativeEngine::trace(std::vector<std::string> cases, const fs::path& folder,
                                  double timeout_seconds) {
-  Job job = make_job({});
+  Job job = make_job(std::move(cases));
   job.purpose = Purpose::Trace;
   job.phase = Phase::Benchmark;
-  job.timed_case = case_line;
   job.output_folder = folder;
   return probe(job, timeout_seconds);
 }
@@ -212,8 +211,8 @@ ProbeResults NativeEngine::dry_run(std::vector<std::string> cases, double timeou
   return found;
 }
 
-TimingWorker NativeEngine::enter(const DeviceLock& lock) {
-  Job job = make_job(plan_.cases(Phase::Test));
+TimingWorker NativeEngine::enter(std::vector<std::string> tests, const DeviceLock& lock) {
+  Job job = make_job(std::move(tests));
   job.purpose = Purpose::TakeTurns;
   job.secret_seed = plan_.seed();
   Worker worker = workers().next(Phase::Test);
@@ -233,21 +232,21 @@ ProbeResults NativeEngine::probe(const Job& job, double timeout_seconds) {
 }
 
 NativeEngine::ToolRun NativeEngine::run_under(std::vector<std::string> tool, Purpose purpose,
-                                              const std::string& case_line,
-                                              double timeout_seconds) {
+                                              const std::string& case_line, double timeout_seconds,
+                                              bool needs_lines) {
   Job job = make_job({case_line});
   job.purpose = purpose;
   job.timed_case = case_line;
-  job.shortcuts = {};
+  job.shortcuts = {.shares_objects = !needs_lines && job.shortcuts.shares_objects};
   Command command = workers().command();
   std::optional<Build> with_lines;
-  if (plan_.source.language == Language::Cuda) {
+  if (needs_lines && plan_.source.language == Language::Cuda) {
     Source source = plan_.source;
     source.flags.emplace_back("-lineinfo");
     if (with_lines.emplace(build_submission(plan_, source, cache_)).outcome.passed())
       job.file = with_lines->library.path();
   }
-  command.environment["NVCC_APPEND_FLAGS"] += " -lineinfo";
+  if (needs_lines) command.environment["NVCC_APPEND_FLAGS"] += " -lineinfo";
   // Each tensor gets an allocation of its own, whose end a sanitizer then knows.
   if (purpose == Purpose::Verdict) command.environment["PYTORCH_NO_CUDA_MEMORY_CACHING"] = "1";
   job.environment = command.environment;

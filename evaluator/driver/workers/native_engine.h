@@ -44,8 +44,9 @@ class NativeEngine final : public Engine {
   ProbeResults try_other_inputs(std::vector<std::string> stricter_cases, OtherInputs others,
                                 double timeout_seconds);
 
-  /// Leaves a trace of the case's calls in `folder`, with any code that Python built.
-  ProbeResults trace(const std::string& case_line, const fs::path& folder, double timeout_seconds);
+  /// Leaves a trace of each case's calls in `folder`, with any code that Python built.
+  ProbeResults trace(std::vector<std::string> cases, const fs::path& folder,
+                     double timeout_seconds);
 
   /// Needs a plan that `is_dry_run`.
   ProbeResults dry_run(std::vector<std::string> cases, double timeout_seconds);
@@ -55,12 +56,16 @@ class NativeEngine final : public Engine {
     std::string printed;
   };
 
-  /// Runs one case under `tool`, in a build with line numbers.
+  /// Runs one case under `tool`. Line numbers take a build of their own.
   ToolRun run_under(std::vector<std::string> tool, Purpose purpose, const std::string& case_line,
-                    double timeout_seconds);
+                    double timeout_seconds, bool needs_lines = true);
 
-  /// Starts a worker that stays to be timed. It holds `lock` too, until it has gone.
-  TimingWorker enter(const DeviceLock& lock);
+  /// Starts a worker that runs these tests, and stays to be timed. It holds `lock` too, until it
+  /// has gone.
+  TimingWorker enter(std::vector<std::string> tests, const DeviceLock& lock);
+
+  /// Sets workers starting for this many more jobs.
+  void expect(std::size_t jobs) { workers().expect(jobs); }
 
   /// Starts every later worker cold, because the submission sets this variable.
   void go_cold(const std::string& variable);

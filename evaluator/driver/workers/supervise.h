@@ -31,6 +31,7 @@ struct ProbeResults {
   std::optional<record::Found> doubted;
   std::vector<std::string> unchecked;
   std::optional<TimeBreakdown> breakdown;
+  std::vector<CaseCosts> traced;
   std::vector<SeedTally> seeds;
   std::optional<DryRunTally> tally;
   /// The exception that ended them, if one did.

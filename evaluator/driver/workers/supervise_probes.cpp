@@ -96,6 +96,11 @@ class ProbeLog {
     return true;
   }
 
+  bool on(const record::Traced& traced) {
+    probed_.traced.push_back(traced.costs);
+    return true;
+  }
+
   bool on(const record::SeedsTried& tried) {
     probed_.seeds.push_back(tried.tally);
     return tried.tally.tried > 0;

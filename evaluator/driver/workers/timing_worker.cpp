@@ -9,20 +9,21 @@ TimingWorker::~TimingWorker() {
 
 void TimingWorker::finish_tests(double timeout_seconds) {
   for (const std::string& line : tests_) {
-    if (!finish_case(line, timeout_seconds)) return;
+    if (!finish_case(line, Phase::Test, timeout_seconds)) return;
   }
+  finish_case("", Phase::Test, timeout_seconds);
 }
 
 std::optional<record::CaseEnded> TimingWorker::take(const Turn& turn, double timeout_seconds) {
-  if (!outcome_.passed()) return std::nullopt;
+  if (!failure_.outcome.passed()) return std::nullopt;
   worker_.process->send(encode(turn));
-  return finish_case(turn.case_line, timeout_seconds);
+  return finish_case(turn.case_line, turn.phase, timeout_seconds);
 }
 
-std::optional<record::CaseEnded> TimingWorker::finish_case(const std::string& line,
+std::optional<record::CaseEnded> TimingWorker::finish_case(const std::string& line, Phase phase,
                                                            double timeout_seconds) {
   Child& process = *worker_.process;
-  const std::string place = fmt::format("on case '{}'", line);
+  const std::string place = line.empty() ? "between cases" : fmt::format("on case '{}'", line);
   const Deadline deadline(timeout_seconds);
   JobEnd end;
   while (!end.is_over()) {
@@ -31,7 +32,8 @@ std::optional<record::CaseEnded> TimingWorker::finish_case(const std::string& li
     const std::optional<Record> record = decode_record(*text);
     if (const auto* ended = record ? std::get_if<record::CaseEnded>(&*record) : nullptr) {
       if (ended->verdict.passed()) return *ended;
-      outcome_ = {ExitCode::WrongResult, place + ": " + ended->verdict.error};
+      const Outcome wrong = {ExitCode::WrongResult, place + ": " + ended->verdict.error};
+      failure_ = {wrong, line, phase};
       process.stop();
       return std::nullopt;
     }
@@ -40,9 +42,11 @@ std::optional<record::CaseEnded> TimingWorker::finish_case(const std::string& li
   }
   end.ending = process.wait(Deadline(0));
   needs_cold_start_ = end.needs_cold_start;
-  outcome_ = end.outcome(place, timeout_seconds);
-  if (outcome_.passed()) outcome_ = {ExitCode::Error, place + ": the worker left early"};
-  if (outcome_.code == ExitCode::Interrupted) throw UserError(outcome_.code, "interrupted");
+  Outcome outcome = end.outcome(place, timeout_seconds);
+  if (outcome.passed()) outcome = {ExitCode::Error, place + ": the worker left early"};
+  if (outcome.code == ExitCode::Interrupted) throw UserError(outcome.code, "interrupted");
+  failure_ = {outcome, line, phase, end.done && end.done->checker_raised,
+              recorded_exit_code(end.ending)};
   return std::nullopt;
 }
 

@@ -128,6 +128,10 @@ Fd connect_or_start(const WarmServer::Identity& identity) {
 
 WarmServer::WarmServer(const Identity& identity, const WarmUp& work)
     : channel_(connect_or_start(identity)), log_(log_of(identity)) {
+  prepare(work);
+}
+
+void WarmServer::prepare(const WarmUp& work) {
   channel_.send(std::string(request::prepare) + encode(work));
 }
 

@@ -25,6 +25,9 @@ class WarmServer {
   /// another Kettle, Python, torch or environment. Throws `std::runtime_error` if it cannot.
   WarmServer(const Identity& identity, const WarmUp& work);
 
+  /// Has it start the workers that `work` counts, in place of those last asked for.
+  void prepare(const WarmUp& work);
+
   /// A worker of the caller's own, perhaps still warming up. Null if the server has gone.
   std::unique_ptr<Child> take(const Deadline& deadline);
 

@@ -42,6 +42,11 @@ std::string place_of(const Plan& plan) {
   return plan.gpu ? "gpu-" + plan.gpu->uuid.substr(0, 8) : "cpu";
 }
 
+WarmUp warm_up_for(const Plan& plan, std::size_t jobs) {
+  const auto& built_in = plan.board.spec.built_in;
+  return {built_in ? built_in->reference : "", plan.board.spec.tests.front().text, jobs};
+}
+
 void wait_until_ready(Worker& worker) {
   if (worker.is_ready) return;
   const auto line = worker.process->read_line(Deadline(start_up_seconds));
@@ -59,10 +64,8 @@ Workers::Workers(const Plan& plan, Observer& observer, std::size_t expected_jobs
         .kind = fmt::format("{}-{}", plan.uses_python() ? "python" : "native", place_of(plan)),
         .host = command_,
         .gpu_lock = plan.gpu ? gpu_lock_path(*plan.gpu) : fs::path()};
-    const auto& built_in = plan.board.spec.built_in;
     try {
-      server_.emplace(identity, WarmUp{built_in ? built_in->reference : "",
-                                       plan.board.spec.tests.front().text, expected_jobs});
+      server_.emplace(identity, warm_up_for(plan, expected_jobs));
       return;
     } catch (const UserError&) {
       throw;
@@ -71,6 +74,11 @@ Workers::Workers(const Plan& plan, Observer& observer, std::size_t expected_jobs
     }
   }
   go_cold();
+}
+
+void Workers::expect(std::size_t jobs) {
+  jobs_left_ = jobs;
+  server_ ? server_->prepare(warm_up_for(plan_, jobs)) : go_cold();
 }
 
 void Workers::start_over_cold() {

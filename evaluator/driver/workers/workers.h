@@ -27,6 +27,9 @@ class Workers {
   /// starting.
   Worker next(Phase phase);
 
+  /// Sets them starting for this many more jobs.
+  void expect(std::size_t jobs);
+
   bool expects_no_more() const { return jobs_left_ == 0; }
 
   /// Makes every worker from here on a cold one, starting with one for the last job again.

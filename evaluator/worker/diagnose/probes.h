@@ -24,8 +24,8 @@ struct ProbeContext {
     return std::clamp<std::int64_t>(job.dialect.flush.bytes, 8 << 20, own_flush_bytes);
   }
 
-  void generate_timed_case() const {
-    workload.generate(std::array{job.arguments_of(job.timed_case)});
+  void generate(const std::string& case_line) const {
+    workload.generate(std::array{job.arguments_of(case_line)});
   }
 };
 
@@ -35,8 +35,8 @@ void probe_cases(const ProbeContext& context);
 /// Reports what the timed case's score should be judged against. Needs a GPU.
 void measure_time_breakdown(const ProbeContext& context);
 
-/// Writes a Chrome trace of some calls on the timed case, each after a flush, and the code that
-/// they ran. Needs a GPU.
+/// Writes a Chrome trace of some calls on each case, each after a flush, and the code that they
+/// ran. Reports what bounds each case. Needs a GPU.
 void trace_calls(const ProbeContext& context);
 
 /// Makes one warm call between the driver's marks for a profiler. Needs a GPU.

@@ -50,7 +50,7 @@ void measure_time_breakdown(const ProbeContext& context) {
   context.report(record::Activity{"measuring the card"});
   Workload& workload = context.workload;
   const std::int64_t flush_bytes = std::min(context.job.dialect.flush.bytes, own_flush_bytes);
-  context.generate_timed_case();
+  context.generate(context.job.timed_case);
   TimeBreakdown breakdown = {.copy_bytes_per_ns = measure_copy_speed(context, 2 * own_flush_bytes)};
   breakdown.flush_ns = median_of(
       [&] { return time_queued(context, 0, [&] { flush_cache(context.device, flush_bytes); }); });

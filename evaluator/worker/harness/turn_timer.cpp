@@ -11,42 +11,69 @@ namespace {
 constexpr double longest_turn_seconds = 0.01;
 constexpr double graph_seconds = 0.002;
 
+/// Beside this, the cost of switching to a process is lost in the noise.
+constexpr double long_sample_ns = 50e6;
+
 /// A graph's sample can be zero, and ratios are worked out from logarithms.
 constexpr double least_sample_ns = 1;
 
-}  // namespace
-
-Verdict TurnTimer::prepare(const std::string& case_line) {
-  auto& [workload, sampler] = cases_[case_line];
-  workload = make_workload_();
-  sampler = make_sampler(job_.dialect, *workload, timer_);
-  const Checked checked =
-      sampler->prepare(job_.arguments_of(case_line), {{.graph_seconds = graph_seconds}});
-  workload->drop_outputs();
-  workload->drop_checkers_copy();
-  if (job_.on_gpu) at::accelerator::emptyCache();  // Other workers need the room.
-  return checked.verdict;
+std::int64_t reserved_bytes() {
+  return at::accelerator::getDeviceStats(0).reserved_bytes.front().current;
 }
 
-record::CaseEnded TurnTimer::take(const Turn& turn) {
-  record::CaseEnded ended;
-  if (!cases_.contains(turn.case_line)) {
-    if (Verdict verdict = prepare(turn.case_line); !verdict.passed()) return {std::move(verdict)};
-  }
-  const auto& [workload, sampler] = cases_.at(turn.case_line);
-  ended.bytes = sampler->footprint().total();
-  workload->resume();
+}  // namespace
 
-  // The first sample pays for switching to this process, and is thrown away.
-  sampler->sample();
-  sampler->recheck();
+record::CaseEnded TurnTimer::take(const Turn& turn) {
+  if (turn.samples > 0) return sample(turn);
+  sampler_.reset();
+  workload_.drop_everything();
+  record::CaseEnded ended;
+  if (!turn.case_line.empty()) {
+    ended.verdict = prepare(turn).verdict;
+    ended.bytes = sampler_->footprint().total();
+  }
+  give_back_memory();
+  return ended;
+}
+
+Checked TurnTimer::prepare(const Turn& turn) {
+  Pass pass = {.schedule = {.graph_seconds = graph_seconds}, .checks_first = turn.checks_first};
+  // The benchmark phase's own rechecks, where it has any, would take most of the budget.
+  if (turn.phase == Phase::Leaderboard) {
+    pass.recheck = job_.dialect.leaderboard.recheck;
+    pass.seed_step = job_.dialect.leaderboard.seed_step;
+  }
+  sampler_ = make_sampler(job_.dialect, workload_, timer_);
+  const Checked checked = sampler_->prepare(job_.arguments_of(turn.case_line), pass);
+  if (pass.recheck == Recheck::None) workload_.drop_checkers_copy();
+  return checked;
+}
+
+record::CaseEnded TurnTimer::sample(const Turn& turn) {
+  record::CaseEnded ended = {.bytes = sampler_->footprint().total()};
+  const auto take_sample = [&] {
+    last_sample_ns_ = std::max(least_sample_ns, sampler_->sample());
+    ended.verdict = sampler_->recheck().verdict;
+    workload_.drop_outputs();  // Or the next sample would wait for a second output's memory.
+    return ended.verdict.passed();
+  };
+  // This one pays for switching to the process, and for memory, and is thrown away.
+  if (last_sample_ns_ < long_sample_ns && !take_sample()) return ended;
+
   const double start = timer_.wall_seconds();
   do {
-    ended.samples_ns.push_back(std::max(least_sample_ns, sampler->sample()));
-    sampler->recheck();
+    if (!take_sample()) return ended;
+    ended.samples_ns.push_back(last_sample_ns_);
   } while (std::ssize(ended.samples_ns) < turn.samples &&
            timer_.wall_seconds() - start < longest_turn_seconds);
+  if (job_.on_gpu && reserved_bytes() > turn.room_bytes) give_back_memory();
   return ended;
+}
+
+void TurnTimer::give_back_memory() {
+  workload_.drop_outputs();
+  if (job_.on_gpu) at::accelerator::emptyCache();
+  last_sample_ns_ = 0;
 }
 
 }  // namespace kettle

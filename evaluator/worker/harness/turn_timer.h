@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <map>
 #include <memory>
 
 #include "protocol/job.h"
@@ -11,28 +9,25 @@
 namespace kettle {
 
 /// Times a loaded submission a few samples at a time, so that others can have the card in between.
+/// It holds one case, whose inputs stay from turn to turn.
 class TurnTimer {
  public:
-  using MakeWorkload = std::function<std::unique_ptr<Workload>()>;
+  TurnTimer(const Job& job, Workload& workload, Timer& timer)
+      : job_(job), workload_(workload), timer_(timer) {}
 
-  TurnTimer(const Job& job, MakeWorkload make_workload, Timer& timer)
-      : job_(job), make_workload_(std::move(make_workload)), timer_(timer) {}
-
-  /// A case's first turn checks the result, as the board's benchmark does. Its inputs then stay.
   record::CaseEnded take(const Turn& turn);
 
  private:
-  struct Case {
-    std::unique_ptr<Workload> workload;
-    std::unique_ptr<Sampler> sampler;
-  };
-
-  Verdict prepare(const std::string& case_line);
+  Checked prepare(const Turn& turn);
+  record::CaseEnded sample(const Turn& turn);
+  void give_back_memory();
 
   const Job& job_;
-  MakeWorkload make_workload_;
+  Workload& workload_;
   Timer& timer_;
-  std::map<std::string, Case> cases_;
+  std::unique_ptr<Sampler> sampler_;
+  /// The last sample, if the next would find the memory that it needs already there.
+  double last_sample_ns_ = 0;
 };
 
 }  // namespace kettle

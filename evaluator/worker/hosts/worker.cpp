@@ -140,7 +140,9 @@ class Worker {
     }
     run_phase(job_, *workload_, *timer_, sink);
     if (job_.purpose != Purpose::TakeTurns) return;
-    TurnTimer& turns = turns_.emplace(job_, [this] { return task_->make_workload(); }, *timer_);
+    if (job_.cases.empty()) load_submission();
+    TurnTimer& turns = turns_.emplace(job_, *workload_, *timer_);
+    report(turns.take({}));
     while (true) report(turns.take(decode_turn(next_line())));
   }
 
@@ -159,10 +161,14 @@ class Worker {
     return std::move(*line);
   }
 
-  void probe(const ProbeContext& context) {
+  void load_submission() {
     report(record::Activity{"loading the submission"});
-    task_->submission().load();
+    workload_->load_submission();
     report(record::Activity{});
+  }
+
+  void probe(const ProbeContext& context) {
+    load_submission();
     if (job_.purpose == Purpose::Probe) {
       probe_cases(context);
     } else if (job_.purpose == Purpose::Trace) {

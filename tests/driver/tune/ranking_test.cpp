@@ -1,6 +1,6 @@
+#include "driver/tune/ranking.h"
 #include "driver/report/tuning_text.h"
 #include "driver/tune/parameters.h"
-#include "driver/tune/screening.h"
 #include "helpers.h"
 #include "support/temporary_folder.h"
 

@@ -40,6 +40,7 @@ class CallSampler final : public Sampler {
       return {Verdict::failure(std::string("Encountered ") + error.what()), step_of(0)};
     }
     footprint_ = workload_.footprint();
+    if (!pass.checks_first) return {};
     return check_outputs(CheckMethod::Fastest, /*only_last_counts=*/false);
   }
 
@@ -74,7 +75,9 @@ class CallSampler final : public Sampler {
 
   void generate() {
     workload_.generate(batch_);
-    workload_.copy_for_checker(dialect_.clone.timed_parts);
+    if (pass_.checks_first || pass_.recheck != Recheck::None) {
+      workload_.copy_for_checker(dialect_.clone.timed_parts);
+    }
   }
 
   Checked check_outputs(CheckMethod method, bool only_last_counts) {

@@ -23,6 +23,8 @@ struct Pass {
   Schedule schedule;
   Recheck recheck = Recheck::None;
   int seed_step = 0;
+  /// Off where another process has checked this case's first call.
+  bool checks_first = true;
 };
 
 /// Checks and times one case, by direct calls or through CUDA graphs as its dialect does.

@@ -68,8 +68,6 @@ class Workload {
   /// Calls the submission on each input and keeps the outputs. Only this step is ever timed.
   virtual void call() = 0;
   virtual void call_on_clones() = 0;
-  /// Takes the submission back, after another workload has had it.
-  virtual void resume() {}
 
   Verdict check(std::size_t index, CheckMethod method) {
     is_checking_ = true;

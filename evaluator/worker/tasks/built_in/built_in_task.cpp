@@ -33,8 +33,6 @@ class BuiltInWorkload final : public Workload {
     submission_.bind(inputs_);
   }
 
-  void resume() override { submission_.bind(inputs_); }
-
   Footprint footprint() override {
     const std::int64_t buffer = bytes_in({inputs_.back()});
     return {.read = bytes_in(inputs_) - buffer, .written = buffer};
