@@ -6,56 +6,17 @@
 
 #include <fmt/core.h>
 
-#include "driver/report/console.h"
+#include "driver/report/svg.h"
 #include "result/time_format.h"
 
 namespace kettle {
 namespace {
 
-constexpr double width = 760;
-constexpr double chart_margin = 40;
+using namespace svg;
+
 constexpr double row_height = 56;
 constexpr double axis_height = 26;
 constexpr int bin_count = 80;
-constexpr int tick_count = 5;
-
-/// Maps a range of positive values onto pixels, logarithmically.
-struct Scale {
-  double low = HUGE_VAL;
-  double high = 0;
-  double first_pixel = chart_margin;
-  double last_pixel = width - chart_margin;
-
-  void include(double value) {
-    low = std::min(low, value / 1.002);
-    high = std::max(high, value * 1.002);
-  }
-  double share(double value) const {
-    return std::clamp(std::log(value / low) / std::log(high / low), 0.0, 1.0);
-  }
-  double operator()(double value) const { return std::lerp(first_pixel, last_pixel, share(value)); }
-  double tick(int index) const { return low * std::pow(high / low, index / (tick_count - 1.0)); }
-};
-
-std::string text_at(double x, double y, const char* anchor, std::string_view text,
-                    const char* style = "") {
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" class="{}">{}</text>)", x, y,
-                     anchor, style, escaped(text));
-}
-
-std::string line(double x1, double y1, double x2, double y2, std::string_view style) {
-  return fmt::format(R"(<line x1="{:.1f}" y1="{:.1f}" x2="{:.1f}" y2="{:.1f}" class="{}"/>)", x1,
-                     y1, x2, y2, escaped(style));
-}
-
-std::string box(double x, double y, double across, double down, std::string_view style) {
-  return fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" class="{}"/>)",
-                     x, y, across, down, style);
-}
-
-std::string dot(double x, double y, std::string_view style) {
-  return fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="4" class="{}"/>)", x, y, escaped(style));
-}
 
 /// The picture, over a grid whose labels are at the bottom.
 template <typename Format>
@@ -67,8 +28,7 @@ std::string with_axis(const std::string& picture, const Scale& x, double height,
     grid += line(at, 0, at, height, "grid") +
             text_at(at, height + 18, "middle", format(x.tick(i)), "dim");
   }
-  return fmt::format("<svg viewBox=\"0 0 {} {}\" role=\"img\">{}{}</svg>\n", width,
-                     height + axis_height, grid, picture);
+  return drawing(width, height + axis_height, grid + picture);
 }
 
 std::string time_text(double nanoseconds) {
@@ -86,15 +46,6 @@ std::string series(std::size_t index) {
 }
 
 }  // namespace
-
-std::string escaped(std::string_view text) {
-  std::string safe;
-  for (const char c : printable(text)) {
-    const bool is_markup = std::string_view("&<>\"'").find(c) != std::string_view::npos;
-    safe += is_markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-  }
-  return safe;
-}
 
 std::string distribution_chart(const std::vector<Distribution>& rows) {
   Scale x;

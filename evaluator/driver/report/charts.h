@@ -2,15 +2,11 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 // Inline SVG. Colours come from the page's style sheet, and every label is escaped here.
 
 namespace kettle {
-
-/// Safe as HTML text, and inside a quoted attribute.
-std::string escaped(std::string_view text);
 
 struct Distribution {
   std::string label;
