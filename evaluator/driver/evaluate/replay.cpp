@@ -5,10 +5,11 @@
 
 namespace kettle {
 
-std::string replay_command(const Request& request, const std::string& command,
-                           const std::vector<std::string>& cases,
-                           std::optional<std::int64_t> secret_seed) {
-  std::vector<std::string> words = {"kettle", command, request.name()};
+std::string command_for_files(const std::vector<std::string>& files, const Request& request,
+                              const std::string& command, const std::vector<std::string>& cases,
+                              std::optional<std::int64_t> secret_seed) {
+  std::vector<std::string> words = {"kettle", command};
+  words.insert(words.end(), files.begin(), files.end());
   const auto add = [&](const char* option, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {option, value});
   };
@@ -23,6 +24,12 @@ std::string replay_command(const Request& request, const std::string& command,
   if (secret_seed) add("--secret-seed", std::to_string(*secret_seed));
   if (request.small_flush) words.emplace_back("--small-flush");
   return shell_line(words);
+}
+
+std::string replay_command(const Request& request, const std::string& command,
+                           const std::vector<std::string>& cases,
+                           std::optional<std::int64_t> secret_seed) {
+  return command_for_files({request.name()}, request, command, cases, secret_seed);
 }
 
 std::string replay_of(const Finding& finding, const Request& request) {

@@ -82,14 +82,13 @@ NewRun describe_run(const Result& result, const Request& request, const std::str
   return run;
 }
 
-std::string standing_of(const PastRun& run, const std::optional<PastRun>& best, Request request) {
+std::string standing_of(const PastRun& run, const std::optional<PastRun>& best,
+                        const Request& request) {
   if (!best || !best->score || !run.score)
     return fmt::format("run {} is the first score for these cases on this device", run.id);
-  request.alias = fmt::format("run:{}", best->id);
-  const std::string start = "kettle compare " + request.alias;
   const std::string command =
-      fmt::format("{} run:{}{}", start, run.id,
-                  replay_command(request, "compare", request.cases).substr(start.size()));
+      command_for_files({fmt::format("run:{}", best->id), fmt::format("run:{}", run.id)}, request,
+                        "compare", request.cases);
   return fmt::format("run {}: {}, {} against the best so far, run {}: {}.{}", run.id,
                      format_score(*run.score), describe_change(*best->score, *run.score), best->id,
                      format_score(*best->score),
