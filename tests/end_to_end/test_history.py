@@ -3,6 +3,7 @@ import json
 import math
 import os
 import random
+import resource
 import shlex
 import sqlite3
 import sys
@@ -181,6 +182,26 @@ class History(KettleTest):
             other.execute("BEGIN IMMEDIATE")
             self.assertIn("locked", self.time(python_kernel("return -data[1][0]"), expect=112).err)
         self.assertEqual(len(self.log()), 1)
+
+    def test_a_full_disk_changes_no_verdict_and_leaves_the_history_whole(self):
+        self.time(python_kernel())
+        whole = self.database.read_bytes()
+
+        def fill_the_disk():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (len(whole), len(whole)))
+
+        for body, verdict, code in [(RIGHT, "pass", 0), ("return -data[1][0]", "fail", 112)]:
+            file = self.write("k.py", python_kernel(body))
+            arguments = ("test", file, *SMALL, "--cold", "--json=-", "--note", "long " * 20_000)
+            process = self.start(*arguments, preexec_fn=fill_the_disk)
+            out, err = process.communicate()
+            result = json.loads(out)
+            self.assertEqual((result["verdict"], process.returncode), (verdict, code), err)
+            self.assertIsNone(result["run_id"])
+            self.assertIn("this run is not in the history", err)
+            self.assertEqual([run["id"] for run in self.log()], [1])
+            self.assertEqual(self.database.read_bytes(), whole)
+        self.assertEqual(self.time(python_kernel()).result["run_id"], 2)
 
     def test_an_output_never_replaces_the_history(self):
         self.time(python_kernel())

@@ -1,6 +1,7 @@
 #include "driver/history/keep.h"
 
 #include <algorithm>
+#include <csignal>
 #include <set>
 
 #include "driver/build/source.h"
@@ -18,6 +19,18 @@ namespace {
 
 /// Of each file besides the submission. A larger one is data rather than source.
 constexpr std::size_t max_kept_bytes = max_source_bytes;
+
+/// While it lives, a write past `ulimit -f` fails as on a full disk, rather than ending the run.
+class SurviveSizeLimit {
+ public:
+  SurviveSizeLimit() : before_(std::signal(SIGXFSZ, SIG_IGN)) {}
+  SurviveSizeLimit(const SurviveSizeLimit&) = delete;
+  SurviveSizeLimit& operator=(const SurviveSizeLimit&) = delete;
+  ~SurviveSizeLimit() { std::signal(SIGXFSZ, before_); }
+
+ private:
+  void (*before_)(int);
+};
 
 bool is_users(const fs::path& file) {
   const auto is_in = [&](const fs::path& folder) {
@@ -100,6 +113,7 @@ std::string standing_of(const PastRun& run, const std::optional<PastRun>& best,
 
 void keep_run(Result& result, const Request& request, const std::string& note) {
   NewRun run = describe_run(result, request, note);
+  const SurviveSizeLimit survive_size_limit;
   History history;
   const std::optional<PastRun> best = run.can_be_best ? history.best_in(run.league) : std::nullopt;
   Result kept = result;
