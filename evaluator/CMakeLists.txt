@@ -1,3 +1,5 @@
+include(EmbedScript)
+
 # What both sides share.
 kettle_folder(support  USES fmt::fmt nlohmann_json::nlohmann_json xxhash::xxhash)
 kettle_folder(process  USES support)
@@ -20,7 +22,8 @@ kettle_folder(driver/tune         USES evaluate)
 kettle_folder(driver/profile      USES evaluate)
 kettle_folder(driver/history      USES evaluate SQLite::SQLite3)
 kettle_folder(driver/report       USES result benchmark::benchmark Threads::Threads)
-kettle_folder(driver/cli          USES history pack profile report starters tune CLI11::CLI11)
+kettle_folder(driver/report/pages USES history report)
+kettle_folder(driver/cli          USES pack pages profile starters tune CLI11::CLI11)
 
 # The worker: where a submission runs.
 kettle_folder(worker/harness/loop   USES process protocol)
@@ -31,6 +34,7 @@ kettle_folder(worker/diagnose       USES process tasks)
 kettle_folder(worker/hosts          USES built_in diagnose)
 
 set_target_properties(kettle_built_in kettle_cli PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+embed_script(kettle_pages driver/report/pages/diff_picker.js)
 target_compile_definitions(kettle_cli PRIVATE KETTLE_VERSION="${PROJECT_VERSION}")
 set_property(SOURCE driver/machine/installation.cpp PROPERTY COMPILE_DEFINITIONS
   KETTLE_BUILD_PYTHON="${KETTLE_BUILD_PYTHON}"

@@ -161,10 +161,14 @@ def boards(
 
 
 def log(
-    *, board: str | None = None, file: StrPath | None = None, limit: int | None = None
+    *,
+    board: str | None = None,
+    file: StrPath | None = None,
+    limit: int | None = None,
+    html: StrPath | None = None,
 ) -> list[PastRun]:
-    """Past runs, newest first."""
-    answer = _program.run(["log", *flags(json="-", board=board, file=file, limit=limit)])
+    """Past runs, newest first. `html` gets their page."""
+    answer = _program.run(["log", *flags(json="-", board=board, file=file, limit=limit, html=html)])
     return [PastRun(run) for run in answer.document()["history"]]
 
 

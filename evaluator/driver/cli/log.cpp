@@ -5,6 +5,7 @@
 #include "driver/cli/options.h"
 #include "driver/cli/outputs.h"
 #include "driver/report/console.h"
+#include "driver/report/pages/history_page.h"
 #include "result/result_json.h"
 #include "support/json.h"
 #include "support/text.h"
@@ -23,10 +24,14 @@ void declare_log(CLI::App& command, LogCommand& options) {
   command.add_option("--board,--leaderboard", options.request.board, "Only this board's")
       ->type_name("NAME");
   command.add_option("--file", options.file, "Only this file's")->type_name("FILE");
-  command.add_option("-n,--limit", options.limit, "Only the newest; default: 30, and all in JSON")
+  command
+      .add_option("-n,--limit", options.limit,
+                  "Only the newest; default: 30, all in JSON, and 10,000 on a page")
       ->type_name("N")
       ->check(CLI::PositiveNumber.description(""));
   add_json_option(command, options);
+  command.add_option("--html", options.html, "Write their scores and diffs as one offline page")
+      ->type_name("PATH");
 }
 
 Json run_json(const PastRun& run) {
@@ -73,22 +78,27 @@ void print_runs(Console& out, std::span<const PastRun> runs) {
 }
 
 ExitCode run_log(const LogCommand& options) {
-  const Outputs outputs({{Output::Kind::Json, "--json", options.json}},
-                        {options.file, History::file()});
+  const Outputs outputs(
+      {{Output::Kind::Json, "--json", options.json}, {Output::Kind::Page, "--html", options.html}},
+      {options.file, History::file()});
   RunFilter filter = {.board = options.request.board, .limit = options.limit};
   if (!options.file.empty()) filter.path = Source{.path = options.file}.absolute_path();
+  const History history;
+  if (outputs.has(Output::Kind::Page))
+    outputs.write(Output::Kind::Page, history_page(history, filter));
   if (!filter.limit && !outputs.has(Output::Kind::Json)) filter.limit = runs_on_a_screen + 1;
-  const std::vector<PastRun> runs = History().list(filter);
+  const std::vector<PastRun> runs = history.list(filter);
 
   if (Console out(stdout); !outputs.uses_stdout()) {
     const auto shown = std::min(std::ssize(runs), options.limit.value_or(runs_on_a_screen));
     runs.empty() ? out.print_line("no runs") : print_runs(out, std::span(runs).first(shown));
     if (shown < std::ssize(runs)) out.print_line("There are older ones: pass --limit.");
+    if (outputs.has(Output::Kind::Page)) out.print_line(printable("wrote " + options.html));
   }
-  Json history = Json::array();
-  for (const PastRun& run : runs) history.push_back(run_json(run));
+  Json listed = Json::array();
+  for (const PastRun& run : runs) listed.push_back(run_json(run));
   Json document = {{"schema", json_schema_version}};
-  document["history"] = std::move(history);
+  document["history"] = std::move(listed);
   outputs.write(Output::Kind::Json, to_text(document, 2) + '\n');
   return ExitCode::Pass;
 }

@@ -6,6 +6,7 @@
 #include "support/digest.h"
 #include "support/error.h"
 #include "support/folders.h"
+#include "support/json.h"
 
 namespace kettle {
 namespace {
@@ -153,6 +154,40 @@ SourceFiles History::files_of(std::int64_t id) const {
   return files;
 }
 
+std::map<fs::path, std::string> History::hashes_of(std::int64_t id) const {
+  std::map<fs::path, std::string> hashes;
+  for (const Database::Row& row : database_.run("SELECT path, hash FROM files WHERE run = ?", {id}))
+    hashes[text_of(row.at(0))] = text_of(row.at(1));
+  return hashes;
+}
+
+std::optional<std::string> History::source_with(const std::string& hash) const {
+  const auto rows = database_.run("SELECT bytes FROM sources WHERE hash = ?", {hash});
+  std::string bytes = rows.empty() ? "" : text_of(rows.front().at(0));
+  return source_hash(bytes) == hash ? std::optional(std::move(bytes)) : std::nullopt;
+}
+
+std::vector<CaseTime> History::case_times_of(std::int64_t id) const {
+  // Most of a result is its samples, which SQLite skips far faster than they could be parsed here.
+  const auto rows = database_.run(
+      "SELECT coalesce(json_extract(json, '$.runs.leaderboard.run.result'), "
+      "json_extract(json, '$.runs.benchmark.run.result')) FROM results "
+      "WHERE run = ? AND json_valid(json)",
+      {id});
+  const auto flat = nlohmann::json::parse(rows.empty() ? "" : text_of(rows.front().at(0)), nullptr,
+                                          /*allow_exceptions=*/false);
+  std::vector<CaseTime> times;
+  const auto text = [&](const char* name) {
+    const auto found = flat.find(fmt::format("benchmark.{}.{}", times.size(), name));
+    return found != flat.end() && found->is_string() ? found->get<std::string>() : "";
+  };
+  const auto seconds = [&](const char* name) {
+    return std::strtod(text(name).c_str(), nullptr) / 1e9;
+  };
+  while (!text("mean").empty()) times.push_back({text("spec"), {seconds("mean"), seconds("err")}});
+  return times;
+}
+
 std::optional<League> History::find_league(const League& wanted) const {
   const auto rows = database_.run(
       fmt::format("SELECT {} FROM runs WHERE {} AND ?1 IN ('', board) AND ?3 IN ('', cases) AND "
@@ -170,6 +205,14 @@ std::optional<PastRun> History::best_in(const League& league) const {
                   run_columns, may_be_best),
       {league.board, league.device_kind, league.cases});
   return rows.empty() ? std::nullopt : std::optional(read_run(rows.front()));
+}
+
+std::set<std::int64_t> History::ids_that_may_be_best() const {
+  std::set<std::int64_t> ids;
+  for (const Database::Row& row :
+       database_.run(fmt::format("SELECT id FROM runs WHERE {}", may_be_best)))
+    ids.insert(value_if<std::int64_t>(row.at(0)).value_or(0));
+  return ids;
 }
 
 }  // namespace kettle

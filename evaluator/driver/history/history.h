@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct League {
   std::string device_kind;
   /// See `cases_key`.
   std::string cases;
+
+  auto operator<=>(const League&) const = default;
 };
 
 /// What `kettle log` lists of a run.
@@ -51,6 +54,11 @@ struct NewRun : PastRun {
   bool disqualifies = false;
 };
 
+struct CaseTime {
+  std::string line;
+  Score mean;
+};
+
 /// Empty means any.
 struct RunFilter {
   std::string board;
@@ -76,10 +84,20 @@ class History {
   std::string result_of(std::int64_t id) const;
   SourceFiles files_of(std::int64_t id) const;
 
+  /// For reading many runs, which share most of their files. By absolute path.
+  std::map<fs::path, std::string> hashes_of(std::int64_t id) const;
+  /// Nothing if it is missing or damaged.
+  std::optional<std::string> source_with(const std::string& hash) const;
+
+  /// From its last timed phase, in the order that they ran in. None if its result is damaged.
+  std::vector<CaseTime> case_times_of(std::int64_t id) const;
+
   /// The latest that has a best, among those like `wanted` where that is not empty. One with the
   /// board's own cases comes first. A `device_kind` of "cuda" is any GPU.
   std::optional<League> find_league(const League& wanted) const;
   std::optional<PastRun> best_in(const League& league) const;
+  /// The runs that `best_in` chooses among.
+  std::set<std::int64_t> ids_that_may_be_best() const;
 
  private:
   Database database_;

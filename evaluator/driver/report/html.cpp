@@ -10,11 +10,14 @@
 namespace kettle {
 namespace html {
 
-std::string heading(const Value& result, std::string_view title) {
+std::string heading(std::string_view verdict, std::string_view title) {
+  return fmt::format("<h1><b class=\"{0}\">{0}</b> {1}</h1>\n", escaped(verdict), escaped(title));
+}
+
+std::string summary(const Value& result) {
   const std::string gpu = text(field(result, "system"), "gpu");
   std::string html =
-      fmt::format("<h1>{} {}</h1>\n<p class=\"dim\">kettle {} on {}, {}</p>\n",
-                  coloured(result, "verdict"), escaped(title), text(result, "command"),
+      fmt::format("<p class=\"dim\">kettle {} on {}, {}</p>\n", text(result, "command"),
                   text(result, "board"), gpu.empty() ? text(result, "device") : gpu);
   if (const std::string score = time(result, "score_s"); !score.empty()) {
     html += fmt::format("<p>Score <b>{}</b>{}</p>\n", score,
@@ -58,8 +61,9 @@ std::runtime_error damaged(const std::exception& error) {
 std::string html_section(std::string_view result_json) {
   const html::Value result = html::parse_result(result_json);
   try {
-    return "<section>\n" + html::heading(result, html::plain(html::field(result, "file"))) +
-           html::details_of(result) + "</section>\n";
+    return "<section>\n" +
+           html::heading(html::plain(result["verdict"]), html::plain(html::field(result, "file"))) +
+           html::summary(result) + html::details_of(result) + "</section>\n";
   } catch (const std::exception& error) {
     throw html::damaged(error);
   }

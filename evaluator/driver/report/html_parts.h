@@ -16,8 +16,11 @@ Value parse_result(std::string_view json);
 /// What to throw for any error in drawing a part.
 std::runtime_error damaged(const std::exception& error);
 
-/// Escapes `title`.
-std::string heading(const Value& result, std::string_view title);
+/// Escapes both.
+std::string heading(std::string_view verdict, std::string_view title);
+
+/// Its command, board, score, error and notices.
+std::string summary(const Value& result);
 
 /// All of the parts below.
 std::string details_of(const Value& result);

@@ -34,6 +34,35 @@ svg text { paint-order: stroke; stroke: var(--page); stroke-width: 4; }
 line { stroke: currentColor; stroke-width: 2; } line.interval { stroke-width: 3; }
 line.grid { stroke: var(--rule); stroke-width: 1; } .band { fill: var(--rule); opacity: .6; }
 line.one { stroke: var(--dim); stroke-width: 1.5; stroke-dasharray: 5 4; }
+a { color: var(--s0); text-decoration: none; } a:hover { text-decoration: underline; }
+summary { cursor: pointer; color: var(--dim); } h3 { font-size: .9em; margin: .8em 0 0; }
+.ranking td:nth-child(2) { white-space: normal; min-width: 12em; }
+.ranking td:last-child { white-space: nowrap; } .ranking table, .runs table { width: 100%; }
+.ranking { overflow-x: auto; } .ranking th, .ranking td { padding: .25em .6em; }
+body:has(.runs) { max-width: 1040px; }
+.runs { max-height: 32em; overflow: auto; font-size: 13px; border: 1px solid var(--rule);
+  border-radius: 6px; }
+.runs table { table-layout: fixed; min-width: 900px; margin: 0; }
+.runs th { position: sticky; top: 0; background: var(--page); }
+.runs th, .runs td { padding: .25em .5em; vertical-align: top; }
+.runs td:nth-child(n + 4) { white-space: pre-wrap; }
+.runs .best { background: color-mix(in srgb, var(--good) 14%, var(--page)); }
+.trends { display: grid; grid-template-columns: repeat(auto-fill, minmax(300px, 1fr)); gap: .6em 1.5em; }
+.trends figure { margin: 0; font-size: 13px; align-self: end; }
+path { fill: none; stroke: currentColor; } path.step { color: var(--good); stroke-width: 2; }
+path.errors { opacity: .5; } path.dots { stroke-width: 4; stroke-linecap: round; opacity: .7; }
+path.pauses { color: var(--dim); stroke-dasharray: 2 4; opacity: .5; }
+circle.never { fill: var(--page); stroke: var(--dim); stroke-width: 1.5; }
+.legend { font-size: 13px; } .legend > span { margin-right: 1.2em; white-space: nowrap; }
+.picker:not([hidden]) { display: flex; flex-wrap: wrap; gap: .4em 1.5em; margin: .5em 0; }
+.picker label { display: flex; gap: .5em; align-items: baseline; flex: 1 1 18em; min-width: 0; white-space: nowrap; }
+.picker select { font: inherit; font-size: 13px; flex: 1; width: 0; padding: .25em; }
+.diff pre { border: 1px solid var(--rule); border-radius: 6px; max-height: 42em; overflow: auto;
+  line-height: 1.4; tab-size: 4; white-space: pre-wrap; }
+.diff pre > * { display: block; padding: 0 .6em; text-decoration: none; }
+.diff ins { background: color-mix(in srgb, var(--good) 18%, var(--page)); }
+.diff del { background: color-mix(in srgb, var(--bad) 16%, var(--page)); }
+.diff .hunk { color: var(--dim); background: color-mix(in srgb, var(--s0) 10%, var(--page)); }
 )";
 
 }  // namespace kettle

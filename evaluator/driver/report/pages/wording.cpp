@@ -1,0 +1,31 @@
+#include "driver/report/pages/wording.h"
+
+#include "support/text.h"
+
+namespace kettle {
+
+std::string shortened(std::string_view text, std::size_t longest) {
+  if (text.size() <= longest) return std::string(text);
+  const auto continues_a_character = [](unsigned char byte) { return (byte & 0xC0U) == 0x80; };
+  while (longest > 0 && continues_a_character(text[longest])) --longest;
+  return std::string(text.substr(0, longest)) + "…";
+}
+
+std::string to_the_second(std::string_view time) {
+  return replace_all(time.substr(0, std::string_view("2026-12-29T10:27:52").size()), "T", " ");
+}
+
+std::string league_title(const League& league) {
+  const std::string board = league.board.empty() ? "No board" : league.board;
+  if (league.device_kind.empty()) return board;
+  return board + " on " + (league.device_kind == "cpu" ? "the CPU" : league.device_kind);
+}
+
+std::string some_cases(const std::vector<std::string>& lines, std::size_t most) {
+  std::string text = counted(std::ssize(lines), "timed case");
+  for (std::size_t i = 0; i < lines.size() && i < most; ++i)
+    text += (i == 0 ? ": " : " | ") + shortened(lines[i], 200);
+  return lines.size() > most ? text + " | …" : text;
+}
+
+}  // namespace kettle

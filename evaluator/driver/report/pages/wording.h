@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "driver/history/history.h"
+
+// Plain text, still to be escaped.
+
+namespace kettle {
+
+/// At most `longest` bytes of `text`, cut between characters, and "…" if it has more.
+std::string shortened(std::string_view text, std::size_t longest);
+
+/// "2026-12-29 10:27:52", from ISO 8601.
+std::string to_the_second(std::string_view time);
+
+/// "vectorsum_v2 on NVIDIA H100".
+std::string league_title(const League& league);
+
+/// How many there are, and the first `most`.
+std::string some_cases(const std::vector<std::string>& lines, std::size_t most);
+
+}  // namespace kettle
