@@ -2,13 +2,20 @@
 
 import html
 import json
+import os
 import random
 import re
 import shutil
+import sys
 import unittest
+from unittest import mock
 
-from kettle_testing import RIGHT, ROOT, SMALL, python_kernel
+from kettle_testing import BUILD, RIGHT, ROOT, SMALL, python_kernel
 from written_history import HistoryTest
+
+sys.path.insert(0, str(BUILD / "python"))
+
+import kettle
 
 
 def text_of(markup):
@@ -56,6 +63,13 @@ class HistoryPage(HistoryTest):
             ["size: 10; seed: 1", "size: 1000; seed: 1"],
         )
         self.assertEqual(changes(section), [f"-    {RIGHT}", "+    return -data[1][0]"])
+
+    def test_the_python_module_writes_it_too(self):
+        self.add_run(1e-3)
+        page = self.page()
+        with mock.patch.dict(os.environ, self.environment, clear=True):
+            self.assertEqual(len(kettle.log(html=self.folder / "python.html")), 1)
+        self.assertEqual((self.folder / "python.html").read_text(), page)
 
     def test_scores_that_cannot_be_compared_have_sections_of_their_own(self):
         self.add_run(None)

@@ -37,7 +37,7 @@ line.one { stroke: var(--dim); stroke-width: 1.5; stroke-dasharray: 5 4; }
 a { color: var(--s0); text-decoration: none; } a:hover { text-decoration: underline; }
 summary { cursor: pointer; color: var(--dim); } h3 { font-size: .9em; margin: .8em 0 0; }
 .ranking td:nth-child(2) { white-space: normal; min-width: 12em; }
-.ranking td:last-child { white-space: nowrap; } .ranking table, .runs table { width: 100%; }
+.ranking th, .ranking td:last-child { white-space: nowrap; } .ranking table, .runs table { width: 100%; }
 .ranking { overflow-x: auto; } .ranking th, .ranking td { padding: .25em .6em; }
 body:has(.runs) { max-width: 1040px; }
 .runs { max-height: 32em; overflow: auto; font-size: 13px; border: 1px solid var(--rule);
@@ -45,11 +45,13 @@ body:has(.runs) { max-width: 1040px; }
 .runs table { table-layout: fixed; min-width: 900px; margin: 0; }
 .runs th { position: sticky; top: 0; background: var(--page); }
 .runs th, .runs td { padding: .25em .5em; vertical-align: top; }
-.runs td:nth-child(n + 4) { white-space: pre-wrap; }
+.runs td:nth-child(7) { direction: rtl; overflow: hidden; text-overflow: ellipsis; }
+.runs td:last-child { white-space: pre-wrap; }
 .runs .best { background: color-mix(in srgb, var(--good) 14%, var(--page)); }
 .trends { display: grid; grid-template-columns: repeat(auto-fill, minmax(300px, 1fr)); gap: .6em 1.5em; }
 .trends figure { margin: 0; font-size: 13px; align-self: end; }
-path { fill: none; stroke: currentColor; } path.step { color: var(--good); stroke-width: 2; }
+path { fill: none; stroke: currentColor; pointer-events: none; }
+path.step { color: var(--good); stroke-width: 2; }
 path.errors { opacity: .5; } path.dots { stroke-width: 4; stroke-linecap: round; opacity: .7; }
 path.pauses { color: var(--dim); stroke-dasharray: 2 4; opacity: .5; }
 circle.never { fill: var(--page); stroke: var(--dim); stroke-width: 1.5; }

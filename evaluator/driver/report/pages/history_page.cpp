@@ -68,9 +68,10 @@ std::string league_section(const History& history, const LeagueRuns& league,
                            const std::vector<std::string>& cases, const SourceStore& sources) {
   const auto failures = std::ranges::count_if(
       league.runs, [](const LeagueRun& run) { return run.verdict != "pass"; });
-  return fmt::format("<h1>{}</h1>\n<p class=\"dim\">{}, of which {} did not pass. {}</p>\n",
+  return fmt::format("<h1>{}</h1>\n<p class=\"dim\">{}{}. {}</p>\n",
                      html::escaped(league_title(league.league)),
-                     counted(std::ssize(league.runs), "run"), failures,
+                     counted(std::ssize(league.runs), "run"),
+                     failures == 0 ? "" : fmt::format(", of which {} did not pass", failures),
                      cases.empty() ? "" : html::escaped(some_cases(cases, 2))) +
          best_line(league) + html::titled("Score against time", score_chart(league)) +
          html::titled("Each case", case_charts(history, league, cases)) +

@@ -20,6 +20,11 @@ std::string over_the_best(const LeagueRun& run, const LeagueRun* best) {
   return fmt::format("{:+.1f}%", 100 * ((run.score->value / best->score->value) - 1));
 }
 
+/// The style sheet cuts a long path at its start, by setting the cell right to left.
+std::string file_cell(const std::string& file) {
+  return fmt::format(R"(<bdi title="{0}">{0}</bdi>)", html::escaped(file));
+}
+
 std::string run_row(const LeagueRun& run, const LeagueRun* best, const SourceStore& sources) {
   using html::escaped;
   const auto files = sources.files_of(run.id);
@@ -29,16 +34,16 @@ std::string run_row(const LeagueRun& run, const LeagueRun* best, const SourceSto
       files ? fmt::format(R"( data-source="{}" data-others="{}")", files->source, files->others)
             : "",
       run.id, escaped(to_the_second(run.time)), escaped(run.command),
-      run.score ? format_score(*run.score) : "", over_the_best(run, best), escaped(run.file),
+      run.score ? format_score(*run.score) : "", over_the_best(run, best), file_cell(run.file),
       escaped(shortened(with_lf_endings(run.note), max_note_bytes)),
       fmt::arg("verdict", escaped(run.verdict)));
 }
 
 std::string scrolling_table(const std::string& rows) {
-  return R"(<div class="runs"><table><tr><th style="width: 3em">run)"
+  return R"(<div class="runs"><table><tr><th style="width: 3.6em">run)"
          R"(<th style="width: 10.5em">time, UTC<th style="width: 6.5em">command)"
-         R"(<th style="width: 4em">verdict<th style="width: 8em">score)"
-         R"(<th style="width: 7.2em">over the best<th style="width: 9em">file<th>note</tr>)" +
+         R"(<th style="width: 4em">verdict<th style="width: 9em">score)"
+         R"(<th style="width: 7.2em">over the best<th style="width: 11em">file<th>note</tr>)" +
          rows + "</table></div>\n";
 }
 

@@ -69,7 +69,7 @@ std::string TrendPlot::step_line() const {
 }
 
 std::string TrendPlot::draw(const std::string& marks) const {
-  return svg::drawing(size_.width, size_.height, grid() + step_line() + marks);
+  return svg::drawing(size_.width, size_.height, grid() + marks + step_line());
 }
 
 std::string path_of(std::string_view steps, const char* style) {

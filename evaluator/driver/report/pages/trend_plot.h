@@ -36,7 +36,7 @@ class TrendPlot {
   double x(std::size_t run) const { return x_at(axis_.share(run)); }
   double y(double seconds) const { return y_(seconds); }
 
-  /// The grid, a step line through each run that was the best so far, and `marks` over those.
+  /// The grid, `marks`, and over them a step line through each run that was the best so far.
   std::string draw(const std::string& marks) const;
 
  private:
