@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 namespace kettle {
 namespace {
@@ -49,8 +50,10 @@ void drop_before(std::int64_t oldest_id, std::vector<LeagueRun>& runs) {
 }  // namespace
 
 const LeagueRun* LeagueRuns::best() const {
-  const auto last = std::find_if(runs.rbegin(), runs.rend(), std::mem_fn(&LeagueRun::is_record));
-  return last == runs.rend() ? nullptr : &*last;
+  for (const LeagueRun& run : std::views::reverse(runs)) {
+    if (run.is_record) return &run;
+  }
+  return nullptr;
 }
 
 std::pair<const LeagueRun*, const LeagueRun*> LeagueRuns::first_diff() const {

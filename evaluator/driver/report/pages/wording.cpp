@@ -16,7 +16,7 @@ std::string to_the_second(std::string_view time) {
 }
 
 std::string league_title(const League& league) {
-  const std::string board = league.board.empty() ? "No board" : league.board;
+  std::string board = league.board.empty() ? "No board" : league.board;
   if (league.device_kind.empty()) return board;
   return board + " on " + (league.device_kind == "cpu" ? "the CPU" : league.device_kind);
 }
