@@ -1,6 +1,7 @@
 #include "driver/history/keep.h"
 
 #include <algorithm>
+#include <csignal>
 #include <set>
 
 #include "driver/build/source.h"
@@ -18,6 +19,18 @@ namespace {
 
 /// Of each file besides the submission. A larger one is data rather than source.
 constexpr std::size_t max_kept_bytes = max_source_bytes;
+
+/// While it lives, a write past `ulimit -f` fails as on a full disk, rather than ending the run.
+class SurviveSizeLimit {
+ public:
+  SurviveSizeLimit() : before_(std::signal(SIGXFSZ, SIG_IGN)) {}
+  SurviveSizeLimit(const SurviveSizeLimit&) = delete;
+  SurviveSizeLimit& operator=(const SurviveSizeLimit&) = delete;
+  ~SurviveSizeLimit() { std::signal(SIGXFSZ, before_); }
+
+ private:
+  void (*before_)(int);
+};
 
 bool is_users(const fs::path& file) {
   const auto is_in = [&](const fs::path& folder) {
@@ -82,14 +95,13 @@ NewRun describe_run(const Result& result, const Request& request, const std::str
   return run;
 }
 
-std::string standing_of(const PastRun& run, const std::optional<PastRun>& best, Request request) {
+std::string standing_of(const PastRun& run, const std::optional<PastRun>& best,
+                        const Request& request) {
   if (!best || !best->score || !run.score)
     return fmt::format("run {} is the first score for these cases on this device", run.id);
-  request.alias = fmt::format("run:{}", best->id);
-  const std::string start = "kettle compare " + request.alias;
   const std::string command =
-      fmt::format("{} run:{}{}", start, run.id,
-                  replay_command(request, "compare", request.cases).substr(start.size()));
+      command_for_files({fmt::format("run:{}", best->id), fmt::format("run:{}", run.id)}, request,
+                        "compare", request.cases);
   return fmt::format("run {}: {}, {} against the best so far, run {}: {}.{}", run.id,
                      format_score(*run.score), describe_change(*best->score, *run.score), best->id,
                      format_score(*best->score),
@@ -101,6 +113,7 @@ std::string standing_of(const PastRun& run, const std::optional<PastRun>& best, 
 
 void keep_run(Result& result, const Request& request, const std::string& note) {
   NewRun run = describe_run(result, request, note);
+  const SurviveSizeLimit survive_size_limit;
   History history;
   const std::optional<PastRun> best = run.can_be_best ? history.best_in(run.league) : std::nullopt;
   Result kept = result;
