@@ -25,7 +25,7 @@ std::string ratio_text(const std::optional<Ratio>& ratio) {
 std::string sentence(const Variant& variant, const Comparison& comparison) {
   const std::string& baseline = comparison.variants.front().file;
   if (variant.speed == Speed::Failed) {
-    return fmt::format("{} failed: {}", variant.file, shortened(variant.outcome.message));
+    return fmt::format("{} failed: {}", variant.file, in_one_line(variant.outcome.message));
   }
   if (!variant.ratio) return fmt::format("{} has no baseline to be compared with.", variant.file);
   if (variant.speed == Speed::Same) {

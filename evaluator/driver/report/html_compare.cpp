@@ -18,14 +18,20 @@ std::string variants(const Value& result) {
   for (const Value& variant : field(result, "variants")) {
     rows += row({text(variant, "file"), time(variant, "score_s"), ratio_text(variant),
                  coloured(variant, "outcome") + " " + text(variant, "error")});
+    const Value no_cases = Value::array();
+    const Value& cases = field(variant, "cases").size() > 1 ? variant["cases"] : no_cases;
+    for (const Value& timed : cases) {
+      rows += row({"… " + text(timed, "case"), time(timed, "score_s"), ratio_text(timed),
+                   ratio_text(timed).empty() ? "" : coloured(timed, "outcome")});
+    }
     if (ratio_text(variant).empty()) continue;
     const auto add = [&](const Value& entry, const std::string& label, const std::string& outcome) {
       intervals.push_back({label, positive(entry.at("ratio")), positive(entry.at("ratio_low")),
                            positive(entry.at("ratio_high")), outcome});
     };
     add(variant, variant.at("file"), variant.at("outcome"));
-    for (const Value& timed : variant.at("cases")) {
-      if (variant.at("cases").size() > 1) add(timed, "… " + plain(timed.at("case")), "dim");
+    for (const Value& timed : cases) {
+      add(timed, "… " + plain(timed.at("case")), timed.value("outcome", "dim"));
     }
   }
   return titled(

@@ -49,6 +49,23 @@ std::string heat_map(const Value& axes, const Value& points) {
   return "<table class=\"heat\">" + html + "</table>\n";
 }
 
+std::string parameters_text(const Value& point) {
+  std::string name;
+  for (const auto& [key, value] : point.at("params").items())
+    name += escaped(key + "=" + plain(value)) + " ";
+  return name;
+}
+
+std::string winners(const Value& result) {
+  std::string rows;
+  for (const Value& winner : field(result, "winners")) {
+    rows += row({text(winner, "case"), parameters_text(winner), time(winner, "score_s")});
+  }
+  if (rows.empty()) return {};
+  return table({"case", "winner", "time"}, rows) + "<pre>" + text(result, "dispatch_table") +
+         "</pre>\n";
+}
+
 }  // namespace
 
 std::string points(const Value& result) {
@@ -56,13 +73,11 @@ std::string points(const Value& result) {
   std::size_t listed = 0;
   for (const Value& point : field(result, "points")) {
     if (point.at("verdict") == "pass" && ++listed > max_points_on_a_page) continue;
-    std::string name;
-    for (const auto& [key, value] : point.at("params").items())
-      name += escaped(key + "=" + plain(value)) + " ";
-    rows += row({name, coloured(point, "verdict"), time(point, "score_s"),
+    rows += row({parameters_text(point), coloured(point, "verdict"), time(point, "score_s"),
                  text(point, "stage") + text(point, "error"), coloured(point, "outcome")});
   }
-  return titled("Heat map", heat_map(field(result, "params"), field(result, "points"))) +
+  return titled("Each case's winner", winners(result)) +
+         titled("Heat map", heat_map(field(result, "params"), field(result, "points"))) +
          titled("Points", table({"point", "", "time", "", "against the unchanged file"}, rows));
 }
 

@@ -73,7 +73,7 @@ void add_sweep_text(Lines& lines, const Sweep& sweep, const Console& console) {
           {to_text(point.parameters), format_time(point.score_ns), ratio, name_of(point.stage)});
     } else if (!point.outcome.passed()) {
       failed.push_back(
-          {to_text(point.parameters), point.outcome.verdict(), shortened(point.outcome.message)});
+          {to_text(point.parameters), point.outcome.verdict(), in_one_line(point.outcome.message)});
     }
   }
   const bool is_interpreted =

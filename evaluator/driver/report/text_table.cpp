@@ -38,9 +38,15 @@ void add_sentence(Lines& lines, std::string_view text) {
   lines.insert(lines.end(), {"", printable(text)});
 }
 
-std::string shortened(std::string_view text, std::size_t length) {
-  const std::string_view start = text.substr(0, std::min(length, text.find('\n')));
-  return fmt::format("{}{}", start, start.size() < text.size() ? "..." : "");
+std::string shortened(std::string_view text, std::size_t longest) {
+  if (text.size() <= longest) return std::string(text);
+  const auto continues_a_character = [](unsigned char byte) { return (byte & 0xC0U) == 0x80; };
+  while (longest > 0 && continues_a_character(text[longest])) --longest;
+  return std::string(text.substr(0, longest)) + "…";
+}
+
+std::string in_one_line(std::string_view error) {
+  return shortened(error, std::min<std::size_t>(200, error.find('\n')));
 }
 
 std::string change_text(double ratio) {

@@ -17,8 +17,11 @@ void add_table(Lines& lines, const std::vector<Row>& rows, const Console& consol
 /// After an empty line, and made `printable`.
 void add_sentence(Lines& lines, std::string_view text);
 
-/// Its first line, and of that no more than `length`.
-std::string shortened(std::string_view text, std::size_t length = 200);
+/// At most `longest` bytes of `text`, cut between characters, and "…" if it has more.
+std::string shortened(std::string_view text, std::size_t longest);
+
+/// The start of its first line.
+std::string in_one_line(std::string_view error);
 
 /// "3.1% faster", "4.50× slower".
 std::string change_text(double ratio);

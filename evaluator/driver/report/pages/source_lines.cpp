@@ -12,7 +12,7 @@ namespace {
 /// Finds a line in a part of the base.
 class LineIndex {
  public:
-  LineIndex(const Lines& base, std::size_t first, std::size_t end) : base_(base) {
+  LineIndex(const SourceLines& base, std::size_t first, std::size_t end) : base_(base) {
     for (std::size_t i = first; i < end; ++i) places_.emplace_back(hash_(base[i]), i);
     std::ranges::sort(places_);
   }
@@ -26,7 +26,7 @@ class LineIndex {
   }
 
  private:
-  const Lines& base_;
+  const SourceLines& base_;
   std::hash<std::string_view> hash_;
   std::vector<std::pair<std::size_t, std::size_t>> places_;
 };
@@ -62,8 +62,8 @@ std::optional<std::string> text_with(const History& history, const std::string& 
   return fmt::format("(a binary file of {}, {})", counted(std::ssize(*bytes), "byte"), hash);
 }
 
-Lines lines_of(std::string_view text) {
-  Lines lines = split(text, '\n');
+SourceLines lines_of(std::string_view text) {
+  SourceLines lines = split(text, '\n');
   if (!lines.empty() && lines.back().empty()) lines.pop_back();
   for (std::string_view& line : lines) {
     if (line.ends_with('\r')) line.remove_suffix(1);
@@ -81,7 +81,7 @@ std::string visible(std::string_view line) {
   return with_control_pictures(valid.append(line));
 }
 
-std::vector<DeltaStep> line_delta(const Lines& base, const Lines& lines) {
+std::vector<DeltaStep> line_delta(const SourceLines& base, const SourceLines& lines) {
   // Most edits are in one place, and only that part then needs an index.
   const std::size_t head = std::ranges::mismatch(base, lines).in1 - base.begin();
   std::size_t tail = 0;

@@ -19,10 +19,10 @@ std::map<std::string, std::string> files_by_name(const History& history, const P
 /// A kept file, or for a binary one a line that stands for it. Nothing if the history has lost it.
 std::optional<std::string> text_with(const History& history, const std::string& hash);
 
-using Lines = std::vector<std::string_view>;
+using SourceLines = std::vector<std::string_view>;
 
 /// Without their LF or CRLF.
-Lines lines_of(std::string_view text);
+SourceLines lines_of(std::string_view text);
 
 /// Valid UTF-8, in which what cannot be shown still differs: "␛" for a control character, and
 /// "\xff" for a stray byte. Not escaped.
@@ -37,6 +37,6 @@ struct CopiedLines {
 using DeltaStep = std::variant<CopiedLines, std::string_view>;
 
 /// The steps that make `lines` from `base`. They are few for a small edit, if not the fewest.
-std::vector<DeltaStep> line_delta(const Lines& base, const Lines& lines);
+std::vector<DeltaStep> line_delta(const SourceLines& base, const SourceLines& lines);
 
 }  // namespace kettle

@@ -4,13 +4,6 @@
 
 namespace kettle {
 
-std::string shortened(std::string_view text, std::size_t longest) {
-  if (text.size() <= longest) return std::string(text);
-  const auto continues_a_character = [](unsigned char byte) { return (byte & 0xC0U) == 0x80; };
-  while (longest > 0 && continues_a_character(text[longest])) --longest;
-  return std::string(text.substr(0, longest)) + "…";
-}
-
 std::string to_the_second(std::string_view time) {
   return replace_all(time.substr(0, std::string_view("2026-12-29T10:27:52").size()), "T", " ");
 }

@@ -6,13 +6,11 @@
 #include <vector>
 
 #include "driver/history/history.h"
+#include "driver/report/text_table.h"
 
 // Plain text, still to be escaped.
 
 namespace kettle {
-
-/// At most `longest` bytes of `text`, cut between characters, and "…" if it has more.
-std::string shortened(std::string_view text, std::size_t longest);
 
 /// "2026-12-29 10:27:52", from ISO 8601.
 std::string to_the_second(std::string_view time);

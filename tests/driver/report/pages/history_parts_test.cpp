@@ -8,8 +8,8 @@ namespace {
 
 using testing::ElementsAre;
 
-Lines rebuilt(const Lines& base, const std::vector<DeltaStep>& steps) {
-  Lines lines;
+SourceLines rebuilt(const SourceLines& base, const std::vector<DeltaStep>& steps) {
+  SourceLines lines;
   for (const DeltaStep& step : steps) {
     if (const auto* copied = std::get_if<CopiedLines>(&step)) {
       for (std::size_t i = 0; i < copied->count; ++i) lines.push_back(base.at(copied->first + i));
