@@ -86,11 +86,11 @@ void add_gains(Lines& lines, const Comparison& comparison) {
   for (const Variant::Case& timed : best.cases) {
     if (rate_of(timed) == best_rate) continue;
     gains.emplace_back(best_rate / rate_of(timed),
-                       fmt::format("'{}', {:.3g} GB/s", timed.line, rate_of(timed)));
+                       fmt::format("'{}', {:.4g} GB/s", timed.line, rate_of(timed)));
   }
   if (gains.empty()) return;
   lines.push_back(
-      printable(fmt::format("Most to gain in {}, against the {:.0f} GB/s of its best case: {}. "
+      printable(fmt::format("Most to gain in {}, against the {:.4g} GB/s of its best case: {}. "
                             "`kettle profile` gives their bounds.",
                             best.file, best_rate, largest_of(gains))));
 }

@@ -20,7 +20,7 @@ struct CaseFinals {
   double ratio = 1;
 };
 
-/// A sweep's finished points, one line of JSON each. docs/comparing.md gives the format.
+/// A sweep's finished points, one line of JSON each. docs/sweeping.md gives the format.
 ///
 /// Lines are only ever appended, under a lock, so any number of processes can share it and a kill
 /// costs at most the line being written.
