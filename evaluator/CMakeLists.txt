@@ -20,10 +20,11 @@ kettle_folder(driver/check        USES evaluate)
 kettle_folder(driver/pack         USES check)
 kettle_folder(driver/tune         USES evaluate)
 kettle_folder(driver/profile      USES evaluate)
+kettle_folder(driver/remote       USES pack profile tune Threads::Threads)
 kettle_folder(driver/history      USES evaluate SQLite::SQLite3)
 kettle_folder(driver/report       USES result benchmark::benchmark Threads::Threads)
 kettle_folder(driver/report/pages USES history report)
-kettle_folder(driver/cli          USES pack pages profile starters tune CLI11::CLI11)
+kettle_folder(driver/cli          USES pages remote starters CLI11::CLI11)
 
 # The worker: where a submission runs.
 kettle_folder(worker/harness/loop   USES process protocol)
@@ -35,7 +36,7 @@ kettle_folder(worker/hosts          USES built_in diagnose)
 
 set_target_properties(kettle_built_in kettle_cli PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 embed_script(kettle_pages driver/report/pages/diff_picker.js)
-target_compile_definitions(kettle_cli PRIVATE KETTLE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(kettle_remote PUBLIC KETTLE_VERSION="${PROJECT_VERSION}")
 set_property(SOURCE driver/machine/installation.cpp PROPERTY COMPILE_DEFINITIONS
   KETTLE_BUILD_PYTHON="${KETTLE_BUILD_PYTHON}"
   KETTLE_PYTHON_VERSION="${KETTLE_PYTHON_VERSION}"

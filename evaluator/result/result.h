@@ -93,6 +93,8 @@ struct Result {
   std::string board;
   /// "cpu" or "cuda:N".
   std::string device;
+  /// As `--on` names it. Empty for this one.
+  std::string machine;
   std::string engine;
   std::optional<std::int64_t> secret_seed;
   Ranking ranking = Ranking::Last;

@@ -135,6 +135,7 @@ std::string result_json(const Result& result) {
                {"error", result.outcome.message},
                {"board", or_null(result.board)},
                {"device", or_null(result.device)},
+               {"machine", or_null(result.machine)},
                {"engine", or_null(result.engine)},
                {"file", result.file},
                {"source_hash", or_null(result.source_hash)},

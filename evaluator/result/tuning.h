@@ -67,6 +67,8 @@ struct Point {
   /// The same two times for each case. Empty in a journal of release 1.
   std::vector<double> cases_ns;
   std::vector<double> baseline_cases_ns;
+  /// As `--on` names it. Empty for this one.
+  std::string machine;
 
   bool is_timed() const { return outcome.passed() && stage != Stage::Tested; }
   /// What points from different rounds or cards are ranked by.

@@ -61,7 +61,8 @@ Json point_json(const Point& point) {
           {"ratio", has_ratio ? Json(point.relative_time()) : Json()},
           {"outcome", was_judged ? Json(name_of(point.speed)) : Json()},
           {"stage", passed ? Json(name_of(point.stage)) : Json()},
-          {"device", point.device}};
+          {"device", point.device},
+          {"machine", or_null(point.machine)}};
 }
 
 Json kernel_json(const KernelProfile& kernel) {

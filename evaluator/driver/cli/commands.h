@@ -23,6 +23,7 @@ void add_show(Commands& commands);
 void add_boards(Commands& commands);
 void add_doctor(Commands& commands);
 void add_stop(Commands& commands);
+void add_serve(Commands& commands);
 
 /// `words` start with the program's own name.
 ExitCode run_command_line(const std::vector<std::string>& words);

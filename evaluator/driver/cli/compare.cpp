@@ -3,7 +3,7 @@
 
 #include "driver/cli/commands.h"
 #include "driver/cli/reporting.h"
-#include "driver/tune/compare.h"
+#include "driver/remote/site.h"
 
 namespace kettle {
 namespace {
@@ -66,7 +66,8 @@ ExitCode run_compare(const CompareCommand& given) {
   CompareCommand options = given;
   recall_runs(options);
   Reporting reporting(options);
-  Result result = compare(options.request, options.files, options.compare, reporting.terminal());
+  const Work work = {Work::Kind::Compare, options.request, options.files, options.compare};
+  Result result = Site(options.machines).run(work, reporting.terminal()).result;
   if (options.fails_if_slower && result.outcome.passed() && result.comparison &&
       std::ranges::count(result.comparison->variants, Speed::Slower, &Variant::speed) > 0) {
     result.outcome.code = ExitCode::Slower;

@@ -7,7 +7,7 @@
 #include "cache/build_cache.h"
 #include "driver/build/toolchain.h"
 #include "driver/cli/commands.h"
-#include "driver/cli/options.h"
+#include "driver/cli/machine_work.h"
 #include "driver/cli/outputs.h"
 #include "driver/machine/gpus.h"
 #include "driver/machine/installation.h"
@@ -25,6 +25,7 @@ namespace {
 
 void declare_doctor(CLI::App& doctor, Options& options) {
   add_problems_option(doctor, options.request);
+  add_machine_option(doctor, options);
   add_json_option(doctor, options);
 }
 
@@ -156,35 +157,46 @@ std::vector<ServerStatus> check_servers(std::vector<Check>& checks) {
 
 ExitCode run_doctor(const Options& options) {
   const Outputs outputs({{Output::Kind::Json, "--json", options.json}}, {});
-  const Yaml board = Yaml::load(installation().task_specs / "runners.yml");
-  std::vector<Check> checks;
-  check_gpus(checks, board);
-  check_python(checks, board);
-  check_compilers(checks, board);
-  check_state(checks, options.request.problems);
-  const std::vector<ServerStatus> servers = check_servers(checks);
-
+  Json document = Json::parse(ask_machine(Work::Kind::Doctor, options));
+  document["machine"] = or_null(options.request.machine);
   Console out(stdout);
-  Json document = {
-      {"schema", json_schema_version}, {"checks", Json::array()}, {"servers", Json::array()}};
-  for (const auto& [name, here, on_board, advice] : checks) {
-    document["checks"].push_back(
-        {{"name", name}, {"here", here}, {"board", on_board}, {"advice", advice}});
-    if (outputs.uses_stdout()) continue;
-    out.print_line(out.styled(Style::Bold, fmt::format("{:8}", name)) + printable(here) +
+  for (const Json& check : outputs.uses_stdout() ? Json() : document.at("checks")) {
+    const auto text = [&](const char* key) { return check.at(key).get<std::string>(); };
+    const std::string on_board = text("board");
+    const std::string advice = text("advice");
+    out.print_line(out.styled(Style::Bold, fmt::format("{:8}", text("name"))) +
+                   printable(text("here")) +
                    (on_board.empty() ? "" : out.styled(Style::Dim, "; the board has " + on_board)));
     for (const std::string_view line : split_lines(advice)) {
       out.print_line("        " + out.styled(Style::Caution, printable(line)));
     }
-  }
-  for (const auto& [kind, pid, spares] : servers) {
-    document["servers"].push_back({{"kind", kind}, {"pid", pid}, {"spares", spares}});
   }
   outputs.write(Output::Kind::Json, to_text(document, 2) + '\n');
   return ExitCode::Pass;
 }
 
 }  // namespace
+
+std::string examine_machine(const Request& request) {
+  const Yaml board = Yaml::load(installation().task_specs / "runners.yml");
+  std::vector<Check> checks;
+  check_gpus(checks, board);
+  check_python(checks, board);
+  check_compilers(checks, board);
+  check_state(checks, request.problems);
+  const std::vector<ServerStatus> servers = check_servers(checks);
+
+  Json document = {
+      {"schema", json_schema_version}, {"checks", Json::array()}, {"servers", Json::array()}};
+  for (const auto& [name, here, on_board, advice] : checks) {
+    document["checks"].push_back(
+        {{"name", name}, {"here", here}, {"board", on_board}, {"advice", advice}});
+  }
+  for (const auto& [kind, pid, spares] : servers) {
+    document["servers"].push_back({{"kind", kind}, {"pid", pid}, {"spares", spares}});
+  }
+  return to_text(document);
+}
 
 void add_doctor(Commands& commands) {
   commands.add("doctor", "Compare this machine with the board's", declare_doctor, run_doctor);

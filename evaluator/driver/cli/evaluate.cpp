@@ -1,11 +1,9 @@
 // `test`, `benchmark`, `leaderboard` and `check`.
 
-#include "driver/evaluate/evaluate.h"
-
-#include "driver/check/check.h"
 #include "driver/cli/commands.h"
 #include "driver/cli/reporting.h"
 #include "driver/cli/watch.h"
+#include "driver/remote/site.h"
 #include "support/text.h"
 
 namespace kettle {
@@ -65,8 +63,8 @@ void declare_check(CLI::App& command, EvaluateCommand& options) {
       ->type_name("N");
 }
 
-ExitCode run_on_each_save(const EvaluateCommand& options,
-                          const std::function<Result(const Request&, Observer&)>& judge) {
+ExitCode run_on_each_save(const EvaluateCommand& options, Work::Kind kind) {
+  Site site(options.machines);
   Request request = options.request;
   request.wants_floor = !options.html.empty();
   Reporting reporting(options);
@@ -77,7 +75,7 @@ ExitCode run_on_each_save(const EvaluateCommand& options,
   watch.add({options.request.file});  // Before it is read, so that a save during a run counts.
   std::optional<Result> previous;
   while (true) {
-    Result result = judge(request, report);
+    Result result = site.run({kind, request}, report).result;
     const ExitCode code = reporting.finish(result);
     // A mistake in the command will not be mended by saving the file.
     const bool is_hopeless = !previous && code == ExitCode::Usage;
@@ -92,11 +90,11 @@ ExitCode run_on_each_save(const EvaluateCommand& options,
 }
 
 ExitCode run_mode(const EvaluateCommand& options) {
-  return run_on_each_save(options, evaluate);
+  return run_on_each_save(options, Work::Kind::Evaluate);
 }
 
 ExitCode run_check(const EvaluateCommand& options) {
-  return run_on_each_save(options, check);
+  return run_on_each_save(options, Work::Kind::Check);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "driver/cli/options.h"
 
+#include <algorithm>
+
 #include "support/text.h"
 
 namespace kettle {
@@ -36,6 +38,22 @@ void add_gpu_option(CLI::App& command, Request& request) {
       ->type_name("NAME");
 }
 
+CLI::Option* add_machine_option(CLI::App& command, Options& options) {
+  const auto set = [&options](const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+      if (std::ranges::count(options.machines, name) == 0) options.machines.push_back(name);
+    }
+    options.request.machine = names.front();
+  };
+  return command
+      .add_option_function<std::vector<std::string>>(
+          "--on", set, "Run there: a name from the machines file, or an ssh destination")
+      ->type_name("MACHINE")
+      ->allow_extra_args(false)
+      ->expected(1)
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+}
+
 void add_file(CLI::App& command, const char* kinds, Request& request) {
   command.add_option("FILE", request.file, kinds)->type_name("")->required();
 }
@@ -50,6 +68,7 @@ void add_run_options(CLI::App& command, Options& options) {
   command.add_option("--device", request.device, "Default: the first GPU, else the CPU")
       ->type_name("cpu|cuda|cuda:N")
       ->take_last();
+  add_machine_option(command, options);
   command
       .add_option("--case", request.cases, "Run this, as \"size: 1025; seed: 1\", not the spec's")
       ->type_name("CASE")

@@ -25,6 +25,8 @@ struct Options {
   bool is_logged = true;
   /// Empty for the command's default.
   fs::path output;
+  /// From `--on`. The first is the request's too.
+  std::vector<std::string> machines;
   /// For a command that takes several.
   std::vector<std::string> files;
   /// The whole command line.
@@ -62,6 +64,8 @@ void add_json_option(CLI::App& command, Options& options);
 void add_problems_option(CLI::App& command, Request& request);
 void add_task_option(CLI::App& command, Request& request);
 void add_gpu_option(CLI::App& command, Request& request);
+/// It may be given once, unless the command raises its limit.
+CLI::Option* add_machine_option(CLI::App& command, Options& options);
 
 /// The options of every command that may run a submission.
 void add_run_options(CLI::App& command, Options& options);

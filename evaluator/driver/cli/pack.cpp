@@ -1,9 +1,7 @@
-#include "driver/pack/pack.h"
-
 #include "boards/directives.h"
-#include "driver/check/check.h"
 #include "driver/cli/commands.h"
 #include "driver/cli/reporting.h"
+#include "driver/remote/site.h"
 #include "driver/report/findings_text.h"
 #include "support/text.h"
 
@@ -36,17 +34,19 @@ ExitCode run_pack(const PackCommand& options) {
   TerminalReport& report = reporting.terminal();
   Console& out = reporting.out();
 
-  auto [result, text, verification] = pack(options.request, output, report);
+  Site site(options.machines);
+  auto [result, text, verification] = site.run(
+      {.kind = Work::Kind::Pack, .request = options.request, .packed_name = output}, report);
   const auto may_be_valid = [&outcome = result.outcome] {
     return outcome.passed() || outcome.code == ExitCode::NotRun;
   };
   if (!text.empty()) reporting.write_product(Output::Kind::Packed, text, result);
-  if (!may_be_valid()) return reporting.finish(result);
+  if (!may_be_valid() || text.empty()) return reporting.finish(result);
   out.print_line(printable(fmt::format("packed {} into {}", result.file, output.string())));
   if (!verification) return reporting.finish(result);
 
   if (options.verifies) {
-    result = check(*verification, report);
+    result = site.run({Work::Kind::Check, *verification}, report).result;
     report.print_verdict(result);
   } else {
     for (const std::string& line : findings_text(result, out)) out.print_line(line);

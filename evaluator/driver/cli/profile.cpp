@@ -1,6 +1,6 @@
-#include "driver/profile/profile.h"
 #include "driver/cli/commands.h"
 #include "driver/cli/reporting.h"
+#include "driver/remote/site.h"
 
 namespace kettle {
 namespace {
@@ -28,7 +28,9 @@ ExitCode run_profile(const ProfileCommand& options) {
   Reporting reporting(options,
                       {{Output::Kind::NcuReport, "-o", options.profile.with_ncu ? path : ""}});
 
-  auto [result, ncu_report] = profile(options.request, options.profile, reporting.terminal());
+  const Work work = {
+      .kind = Work::Kind::Profile, .request = options.request, .profile = options.profile};
+  auto [result, ncu_report, unused] = Site(options.machines).run(work, reporting.terminal());
   if (result.profile && !ncu_report.empty()) {
     reporting.write_product(Output::Kind::NcuReport, ncu_report, result);
     if (result.outcome.passed()) result.profile->ncu_report = path;

@@ -1,6 +1,6 @@
-#include "driver/tune/sweep.h"
 #include "driver/cli/commands.h"
 #include "driver/cli/reporting.h"
+#include "driver/remote/site.h"
 
 namespace kettle {
 namespace {
@@ -29,6 +29,10 @@ void declare_sweep(CLI::App& command, SweepCommand& options) {
       ->type_name("PATH")
       ->take_last();
   CLI::Option* slurm = command.add_flag("--slurm", sweep.uses_slurm, "Run as a Slurm job array");
+  command.get_option("--on")
+      ->description("Run there; may be repeated, to share the points")
+      ->take_all()
+      ->excludes(slurm);
   for (const std::string name : {"--partition", "--gres"}) {
     const auto pass_on = [name, &sweep](const std::string& value) {
       sweep.sbatch_options.push_back(fmt::format("{}={}", name, value));
@@ -87,7 +91,7 @@ ExitCode run_sweep(const SweepCommand& given) {
                                 {Output::Kind::Tuned, "-o", output, /*may_replace=*/source}});
   const std::string digest_at_start = content_digest(output);
 
-  Swept swept = sweep(options.request, options.sweep, reporting.terminal());
+  Swept swept = Site(options.machines).sweep(options.request, options.sweep, reporting.terminal());
   if (!output.empty() && swept.result.outcome.passed()) {
     catch_into(swept.result, [&] { write_best(swept, output, digest_at_start, reporting); });
   }

@@ -18,6 +18,7 @@ std::string command_for_files(const std::vector<std::string>& files, const Reque
     add("--problems", request.problems);
   }
   add("--task", request.task);
+  add("--on", request.machine);
   add("--device", request.device);
   if (command == "check") add("--gpu", request.gpu);
   for (const std::string& line : cases) add("--case", line);

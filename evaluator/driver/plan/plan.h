@@ -33,7 +33,7 @@ struct Plan {
   bool needs_gpu = false;
   /// Whether Triton's interpreter runs its kernels.
   bool is_interpreted = false;
-  /// Whether it is for Slurm's nodes, which will each choose their own device.
+  /// Whether it is for Slurm's nodes or other machines, which will each choose their own device.
   bool is_remote = false;
   /// Whether Kettle's own flush stands in for the board's larger one.
   bool has_small_flush = false;

@@ -24,6 +24,8 @@ struct Request {
   fs::path task;
   std::string engine;
   std::string device;
+  /// Where it runs, as `--on` names it.
+  std::string machine;
   std::vector<std::string> cases;
   bool all_cases = false;
   std::optional<std::int64_t> secret_seed;

@@ -4,28 +4,12 @@
 
 #include "driver/evaluate/explain.h"
 #include "driver/tune/revision.h"
+#include "driver/tune/status_only.h"
 #include "process/interrupt.h"
 #include "support/temporary_folder.h"
 
 namespace kettle {
 namespace {
-
-/// Shows what goes on, and nothing of a run that is not the command's own.
-class StatusOnly final : public Observer {
- public:
-  explicit StatusOnly(Observer& next) : next_(next) {}
-
-  void on_status(const std::string& text) override { next_.on_status(text); }
-  void on_start(const Result& /*result*/) override {}
-  void on_secret_run(std::int64_t /*seed*/) override {}
-  void on_notice(const std::string& /*text*/) override {}
-  void on_case(Phase /*phase*/, const CaseResult& /*result*/) override {}
-  void on_explaining(const Outcome& /*outcome*/) override {}
-  void on_points(std::size_t /*done*/, std::size_t /*total*/) override {}
-
- private:
-  Observer& next_;
-};
 
 /// What `kettle test` would find on the case that it failed.
 Findings explain(Plan plan, const Failure& failure, Observer& observer) {
@@ -56,6 +40,12 @@ void add_findings(Findings findings, Variant& variant, Result& result) {
   }
   append(result.findings, findings);
   append(variant.findings, findings);
+}
+
+fs::path place_of(const std::string& name, const CompareOptions& options, const fs::path& scratch) {
+  if (options.recalled.contains(name)) return options.recalled.at(name);
+  if (options.revisions.contains(name)) return options.revisions.at(name);
+  return resolve_revision(name, scratch);
 }
 
 /// Any file may name the board, since many name none.
@@ -101,9 +91,7 @@ Result compare(const Request& request, const std::vector<std::string>& files,
     sources.reserve(files.size());
     for (const std::string& file : files) {
       const fs::path folder = scratch.path() / std::to_string(sources.size());
-      const auto recalled = options.recalled.find(file);
-      sources.push_back(read_source(
-          recalled == options.recalled.end() ? resolve_revision(file, folder) : recalled->second));
+      sources.push_back(read_source(place_of(file, options, folder)));
     }
     std::vector<Plan> plans = make_plans(request, sources);
     announce(plans.front(), result, told);

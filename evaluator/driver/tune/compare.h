@@ -11,6 +11,8 @@ namespace kettle {
 struct CompareOptions {
   /// Where the source is, for each name that stands for a past run.
   std::map<std::string, fs::path> recalled;
+  /// The same for each FILE@REVISION that has been taken from git already.
+  std::map<std::string, fs::path> revisions;
   ComparisonRules rules;
 };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "driver/tune/comparison.h"
-#include "driver/tune/ranking.h"
 #include "driver/tune/screening.h"
 
 namespace kettle {
@@ -41,13 +40,13 @@ std::vector<double> case_times(const Variant& variant) {
 
 }  // namespace
 
-void hold_finals(const Plan& plan, std::span<const Parameters> finalists, Journal& journal,
-                 Observer& observer) {
+void hold_finals(const Plan& plan, std::span<const Parameters> finalists, bool had_baseline,
+                 PointKeeper& keeper, Observer& observer) {
   std::vector<Parameters> entered(finalists.begin(), finalists.end());
   entered.emplace_back();  // The unchanged file.
   Comparison comparison = compare_points(plan, entered, observer);
   // One chance more, since without it no win can be shown.
-  if (!comparison.variants.back().outcome.passed() && has_baseline(journal)) {
+  if (!comparison.variants.back().outcome.passed() && had_baseline) {
     comparison = compare_points(plan, entered, observer);
   }
   const Variant& unchanged = comparison.variants.back();
@@ -57,19 +56,19 @@ void hold_finals(const Plan& plan, std::span<const Parameters> finalists, Journa
     points.push_back({parameters, variant.outcome, Point::Stage::Finalist,
                       variant.score_ns.value_or(0), unchanged.score_ns.value_or(0), device_of(plan),
                       speed_of(variant, unchanged, comparison.threshold), case_times(variant),
-                      case_times(unchanged)});
+                      case_times(unchanged), plan.request.machine});
   }
   // A failure may have cut the rounds short, so the finals wait for the point that takes its place.
   bool is_whole = true;
   for (const Point& point : points) {
     if (point.outcome.passed()) continue;
-    journal.add(point);
+    keeper.add(point, {});
     is_whole = false;
   }
-  if (is_whole) journal.add_finals(points);
+  if (is_whole) keeper.add_finals(points);
 }
 
-void hold_case_finals(const Plan& plan, const CaseFinals& entrants, Journal& journal,
+void hold_case_finals(const Plan& plan, const CaseFinals& entrants, PointKeeper& keeper,
                       Observer& observer) {
   Plan on_one_case = plan;
   on_one_case.request.cases = {entrants.case_line};
@@ -82,7 +81,7 @@ void hold_case_finals(const Plan& plan, const CaseFinals& entrants, Journal& jou
     finals.winner = i;
     finals.ratio = ratio;
   }
-  journal.add_case_finals(finals);
+  keeper.add_case_finals(finals);
 }
 
 }  // namespace kettle

@@ -3,21 +3,21 @@
 #include <span>
 
 #include "driver/plan/plan.h"
-#include "driver/tune/journal.h"
+#include "driver/tune/point_keeper.h"
 #include "result/observer.h"
 
 // A screened time may be luck, so whatever wins is timed afresh, as `compare` does it.
 
 namespace kettle {
 
-/// Adds their times to the journal. If any fails, only that is added, and there are new finalists
-/// to choose.
-void hold_finals(const Plan& plan, std::span<const Parameters> finalists, Journal& journal,
-                 Observer& observer);
+/// If any fails, only that is kept, and there are new finalists to choose. `had_baseline` says
+/// whether the unchanged file has passed before.
+void hold_finals(const Plan& plan, std::span<const Parameters> finalists, bool had_baseline,
+                 PointKeeper& keeper, Observer& observer);
 
-/// Times the challengers against the best single point on one case, and adds the winner to the
-/// journal: that point, unless a challenger is shown to be faster.
-void hold_case_finals(const Plan& plan, const CaseFinals& entrants, Journal& journal,
+/// Times the challengers against the best single point on one case. That point wins, unless a
+/// challenger is shown to be faster.
+void hold_case_finals(const Plan& plan, const CaseFinals& entrants, PointKeeper& keeper,
                       Observer& observer);
 
 }  // namespace kettle

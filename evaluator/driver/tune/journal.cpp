@@ -64,11 +64,13 @@ std::string fault_of_header(std::string_view line, const std::string& subject) {
 }
 
 Json to_json(const Point& point) {
-  return {{"params", point.parameters},     {"exit_code", point.outcome.code},
-          {"error", point.outcome.message}, {"stage", name_of(point.stage)},
-          {"score_ns", point.score_ns},     {"baseline_ns", point.baseline_ns},
-          {"device", point.device},         {"outcome", name_of(point.speed)},
-          {"cases_ns", point.cases_ns},     {"baseline_cases_ns", point.baseline_cases_ns}};
+  Json json = {{"params", point.parameters},     {"exit_code", point.outcome.code},
+               {"error", point.outcome.message}, {"stage", name_of(point.stage)},
+               {"score_ns", point.score_ns},     {"baseline_ns", point.baseline_ns},
+               {"device", point.device},         {"outcome", name_of(point.speed)},
+               {"cases_ns", point.cases_ns},     {"baseline_cases_ns", point.baseline_cases_ns}};
+  if (!point.machine.empty()) json["machine"] = point.machine;
+  return json;
 }
 
 Point to_point(const nlohmann::json& json) {
@@ -80,7 +82,8 @@ Point to_point(const nlohmann::json& json) {
                  .baseline_ns = json.at("baseline_ns"),
                  .device = json.at("device"),
                  .cases_ns = json.value("cases_ns", std::vector<double>()),
-                 .baseline_cases_ns = json.value("baseline_cases_ns", std::vector<double>())};
+                 .baseline_cases_ns = json.value("baseline_cases_ns", std::vector<double>()),
+                 .machine = json.value("machine", "")};
   for (const Point::Stage stage :
        {Point::Stage::Dropped, Point::Stage::Finalist, Point::Stage::Tested}) {
     if (json.at("stage") == name_of(stage)) point.stage = stage;

@@ -5,26 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "result/tuning.h"
-#include "support/file_digests.h"
+#include "driver/tune/point_keeper.h"
 
 namespace kettle {
-
-/// The points that were timed afresh on one case, and which of them won.
-struct CaseFinals {
-  std::string case_line;
-  /// The best single point, and then its challengers.
-  std::vector<Parameters> points;
-  std::size_t winner = 0;
-  /// The winner's time over the first's.
-  double ratio = 1;
-};
 
 /// A sweep's finished points, one line of JSON each. docs/sweeping.md gives the format.
 ///
 /// Lines are only ever appended, under a lock, so any number of processes can share it and a kill
 /// costs at most the line being written.
-class Journal {
+class Journal final : public PointKeeper {
  public:
   /// Creates it if it is missing. `subject` names all that its times depend on. Throws a usage
   /// error if the file is anything else, or is for another subject.
@@ -52,10 +41,9 @@ class Journal {
   /// No earlier line counts any more.
   void start_afresh(const std::string& what_changed);
 
-  /// `inputs` are the user's files that it read.
-  void add(const Point& point, const FileDigests& inputs = {});
-  void add_finals(const std::vector<Point>& finalists);
-  void add_case_finals(const CaseFinals& finals);
+  void add(const Point& point, const FileDigests& inputs) override;
+  void add_finals(const std::vector<Point>& finalists) override;
+  void add_case_finals(const CaseFinals& finals) override;
   void add_job(const std::string& id);
 
  private:

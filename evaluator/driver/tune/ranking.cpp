@@ -1,6 +1,7 @@
 #include "driver/tune/ranking.h"
 
 #include <algorithm>
+#include <set>
 
 namespace kettle {
 namespace {
@@ -40,6 +41,17 @@ void rescale(std::vector<Point>& points, double baseline_ns) {
 bool has_baseline(const Journal& journal) {
   return std::ranges::any_of(journal.points(),
                              [](const auto& entry) { return entry.second.baseline_ns > 0; });
+}
+
+bool mixes_raw_times(const Journal& journal) {
+  std::set<std::string> machines;
+  bool lacks_a_baseline = false;
+  for (const auto& [parameters, point] : journal.points()) {
+    if (!point.is_timed()) continue;
+    machines.insert(point.machine);
+    lacks_a_baseline = lacks_a_baseline || point.baseline_ns == 0;
+  }
+  return lacks_a_baseline && machines.size() > 1;
 }
 
 std::vector<Parameters> choose_finalists(std::span<const Parameters> grid, const Journal& journal) {

@@ -12,6 +12,9 @@ namespace kettle {
 /// Whether the unchanged file has ever been timed.
 bool has_baseline(const Journal& journal);
 
+/// Whether ranking its points would set one machine's own times against another's.
+bool mixes_raw_times(const Journal& journal);
+
 /// The best few of the grid's points that passed screening, best first.
 std::vector<Parameters> choose_finalists(std::span<const Parameters> grid, const Journal& journal);
 

@@ -41,9 +41,9 @@ struct Best {
 
 class Screening {
  public:
-  Screening(const Plan& plan, Journal& journal, Observer& observer)
+  Screening(const Plan& plan, PointKeeper& keeper, Observer& observer)
       : plan_(plan),
-        journal_(journal),
+        keeper_(keeper),
         observer_(observer),
         lock_(plan.gpu, observer),
         baseline_(plan, 1, observer),
@@ -134,7 +134,8 @@ class Screening {
   void record(const RunningPoint& running) {
     Point point = {.parameters = running.parameters,
                    .outcome = running.variant.outcome(),
-                   .device = device_of(plan_)};
+                   .device = device_of(plan_),
+                   .machine = plan_.request.machine};
     if (running.cases_dropped == best_.size()) point.stage = Point::Stage::Dropped;
     if (plan_.is_interpreted) point.stage = Point::Stage::Tested;
     if (point.is_timed()) {
@@ -145,11 +146,11 @@ class Screening {
       point.baseline_cases_ns = baseline_.times_ns();
       point.baseline_ns = combine(plan_.board.ranking(), point.baseline_cases_ns);
     }
-    journal_.add(point, running.variant.inputs());
+    keeper_.add(point, running.variant.inputs());
   }
 
   const Plan& plan_;
-  Journal& journal_;
+  PointKeeper& keeper_;
   Observer& observer_;
   DeviceLock lock_;
   TimedVariant baseline_;
@@ -159,17 +160,15 @@ class Screening {
 
 }  // namespace
 
-void screen(const Plan& plan, std::span<const Parameters> grid, Journal& journal,
-            Observer& observer) {
-  std::vector<Parameters> left(grid.begin(), grid.end());
-  std::erase_if(left, [&](const Parameters& point) { return journal.points().contains(point); });
-  if (left.empty()) return;
-  Screening screening(plan, journal, observer);
-  for (std::span<const Parameters> rest = left; !rest.empty();) {
+void screen(const Plan& plan, std::span<const Parameters> points, std::size_t total,
+            PointKeeper& keeper, Observer& observer) {
+  if (points.empty()) return;
+  Screening screening(plan, keeper, observer);
+  for (std::span<const Parameters> rest = points; !rest.empty();) {
     const std::size_t size = std::min(screening.batch_size(), rest.size());
     screening.run_batch(rest.first(size));
     rest = rest.subspan(size);
-    observer.on_points(grid.size() - rest.size(), grid.size());
+    observer.on_points(total - rest.size(), total);
   }
 }
 

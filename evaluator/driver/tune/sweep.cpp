@@ -11,12 +11,12 @@
 #include "driver/plan/python_scripts.h"
 #include "driver/plan/target.h"
 #include "driver/tune/dispatch_table.h"
-#include "driver/tune/finals.h"
 #include "driver/tune/journal_folder.h"
 #include "driver/tune/parameters.h"
 #include "driver/tune/ranking.h"
 #include "driver/tune/screening.h"
 #include "driver/tune/slurm.h"
+#include "driver/tune/sweep_team.h"
 #include "process/interrupt.h"
 #include "support/digest.h"
 #include "support/folders.h"
@@ -47,8 +47,8 @@ std::string subject_of(const Plan& plan, const std::string& place) {
   return subject.add(plan.seed() ? std::to_string(*plan.seed()) : "").hex();
 }
 
-/// The submitting machine need not have the nodes' GPU, so no device is chosen.
-Plan plan_for_slurm(const Request& request, Source source) {
+/// This machine need not have the GPU that runs it, so no device is chosen.
+Plan plan_for_elsewhere(const Request& request, Source source) {
   Plan plan = {.request = request, .source = std::move(source), .is_remote = true};
   plan.board = choose_board(request, plan.source, open_catalog(request.problems));
   plan.target = choose_target(request, plan.source.directives, plan.board, nullptr);
@@ -60,8 +60,9 @@ Plan plan_for_sweep(const Request& request, const SweepOptions& options) {
   Source source = options.snapshot.empty()
                       ? read_source(request.file)
                       : parse_source(request.file, read_submission(options.snapshot));
-  return (options.uses_slurm && options.shard.empty() ? plan_for_slurm : make_plan)(
-      request, std::move(source));
+  const bool is_elsewhere =
+      (options.uses_slurm && options.shard.empty()) || !options.machines.empty();
+  return (is_elsewhere ? plan_for_elsewhere : make_plan)(request, std::move(source));
 }
 
 class Sweeper {
@@ -75,13 +76,14 @@ class Sweeper {
         axes_(parse_axes(options.parameters)),
         grid_(grid_of(axes_)),
         plan_(plan_for_sweep(request, options)),
+        team_(gather_team()),
         place_(choose_place()),
         journal_(open_journal()) {}
 
   void run() {
     if (!options_.shard.empty()) return run_shard();
+    announce_run();
     auto& points = result_.sweep.emplace(Sweep{.axes = axes_, .journal = journal_.path()}).points;
-    announce(plan_, result_, observer_);
     if (const auto changed = journal_.set_aside_what_is_stale()) {
       observer_.on_notice(
           fmt::format("starting afresh: {} has changed since the journal's points ran.", *changed));
@@ -96,7 +98,10 @@ class Sweeper {
           fmt::format("resuming: {} of {} points are in {}. Delete it to start afresh.", done,
                       grid_.size(), journal_.path().string()));
     }
-    catch_into(result_, [&] { options_.uses_slurm ? run_on_slurm() : run_here(); });
+    catch_into(result_, [&] {
+      if (team_) return run_on_machines(*team_);
+      options_.uses_slurm ? run_on_slurm() : run_here();
+    });
     journal_.refresh();
     result_.add_inputs(journal_.inputs());
     points = rank_points(grid_, journal_);
@@ -105,6 +110,27 @@ class Sweeper {
   }
 
  private:
+  std::optional<SweepTeam> gather_team() {
+    require_native(plan_, "sweep");
+    require_settable(plan_.source, axes_);
+    if (options_.machines.empty()) return std::nullopt;
+    Request request = plan_.request;
+    request.bytes = *plan_.source.bytes;
+    result_.machine = request.machine;
+    SweepTeam team(options_.machines, std::move(request), observer_);
+    plan_.is_interpreted = team.description().is_interpreted;
+    return team;
+  }
+
+  void announce_run() {
+    if (!team_) return announce(plan_, result_, observer_);
+    std::vector<std::string> notices = std::move(result_.notices);
+    result_ = team_->description();
+    std::swap(notices, result_.notices);
+    observer_.on_start(result_);
+    for (const std::string& notice : notices) observer_.on_notice(notice);
+  }
+
   bool can_reuse(const Point& point) const {
     return !point.is_timed() ||
            (!plan_.is_interpreted && (!options_.is_per_case || !point.cases_ns.empty()));
@@ -124,24 +150,26 @@ class Sweeper {
 
   std::string choose_place() const {
     if (!options_.shard.empty()) return options_.place;
+    if (team_) return team_->devices();
     if (options_.uses_slurm) return "Slurm " + shell_line(options_.sbatch_options);
     return plan_.gpu ? plan_.gpu->name : cpu_model();
   }
 
   /// Only once the request is known to be good, so that a mistake leaves no file behind.
   Journal open_journal() {
-    require_native(plan_, "sweep");
-    require_settable(plan_.source, axes_);
     const std::string subject = subject_of(plan_, place_);
     if (!options_.journal.empty()) return {fs::absolute(options_.journal), subject};
     journal_folder_.emplace(usable_cache_folder("sweeps"), subject, BuildCache::standard().limit());
     return {journal_folder_->journal(), subject};
   }
 
-  std::size_t count_left() const {
-    return std::ranges::count_if(
-        grid_, [&](const Parameters& point) { return !journal_.points().contains(point); });
+  std::vector<Parameters> left_of(std::vector<Parameters> points) const {
+    std::erase_if(points,
+                  [&](const Parameters& point) { return journal_.points().contains(point); });
+    return points;
   }
+
+  std::size_t count_left() const { return left_of(grid_).size(); }
 
   void show_progress() {
     journal_.refresh();
@@ -173,17 +201,23 @@ class Sweeper {
     return entrants.points.size() == 1 || journal_.find(entrants);
   }
 
-  bool is_finished() const {
-    return !needs_finals() &&
-           std::ranges::all_of(case_entrants(), std::bind_front(&Sweeper::is_settled, this));
+  /// Nothing once all the finals have been held.
+  std::optional<SweepStep> next_finals() const {
+    if (needs_finals()) {
+      return SweepStep{.kind = SweepStep::Kind::Finals,
+                       .points = choose_finalists(grid_, journal_),
+                       .had_baseline = has_baseline(journal_)};
+    }
+    for (const CaseFinals& entrants : case_entrants()) {
+      if (!is_settled(entrants))
+        return SweepStep{SweepStep::Kind::CaseFinals, entrants.points, entrants.case_line};
+    }
+    return std::nullopt;
   }
 
   void finish() {
-    while (needs_finals())
-      hold_finals(plan_, choose_finalists(grid_, journal_), journal_, observer_);
-    for (const CaseFinals& entrants : case_entrants()) {
-      if (!is_settled(entrants)) hold_case_finals(plan_, entrants, journal_, observer_);
-    }
+    while (const auto step = next_finals())
+      team_ ? team_->take(*step, journal_) : take_step(plan_, *step, journal_, observer_);
   }
 
   /// Their times are on the scale of the best single point's in the finals.
@@ -221,7 +255,7 @@ class Sweeper {
     if (first < 0 || first >= step) throw UserError(ExitCode::Usage, "--shard must be I/N");
     std::vector<Parameters> share;
     for (std::size_t i = first; i < grid_.size(); i += step) share.push_back(grid_[i]);
-    screen(plan_, share, journal_, observer_);
+    screen(plan_, left_of(share), share.size(), journal_, observer_);
   }
 
   void run_here() {
@@ -229,8 +263,34 @@ class Sweeper {
     if (plan_.gpu && plan_.survey.gpus.size() > 1 && (device.empty() || device == "cuda")) {
       screen_on_every_gpu();
     }
-    screen(plan_, grid_, journal_, observer_);  // All of it, or what another GPU failed to do.
+    // All of it, or what another GPU failed to do.
+    screen(plan_, left_of(grid_), grid_.size(), journal_, observer_);
     finish();
+  }
+
+  void run_on_machines(SweepTeam& team) {
+    const auto screen_all = [&] {
+      std::size_t shown = journal_.points().size();
+      while (count_left() > 0) {
+        team.screen(left_of(grid_), journal_, [&] {
+          if (journal_.points().size() != shown) show_progress();
+          shown = journal_.points().size();
+        });
+      }
+    };
+    screen_all();
+    if (mixes_raw_times(journal_)) {
+      observer_.on_notice(fmt::format(
+          "with no baseline, the machines' times cannot be compared: {} now runs every point.",
+          team.description().machine));
+      journal_.start_afresh("the machines");
+      team.keep_only_the_first();
+      screen_all();
+    }
+    finish();
+    result_.machine = team.description().machine;
+    result_.device = team.description().device;
+    result_.system = team.description().system;
   }
 
   void screen_on_every_gpu() {
@@ -275,7 +335,7 @@ class Sweeper {
                     std::min((count_left() + points_per_task - 1) / points_per_task, max_tasks);
                 return slurm.submit(tasks, shard_command(fmt::format("task/{}", tasks), shared));
               });
-    run_until([&] { return is_finished(); },
+    run_until([&] { return !next_finals(); },
               [&] { return slurm.submit(1, shard_command("finals", shared)); });
   }
 
@@ -286,6 +346,7 @@ class Sweeper {
   Axes axes_;
   std::vector<Parameters> grid_;
   Plan plan_;
+  std::optional<SweepTeam> team_;
   std::string place_;
   std::optional<JournalFolder> journal_folder_;
   Journal journal_;

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "driver/plan/request.h"
-#include "result/observer.h"
+#include "driver/tune/sweep_step.h"
 
 namespace kettle {
 
@@ -16,6 +16,8 @@ struct SweepOptions {
   bool is_per_case = false;
   bool uses_slurm = false;
   std::vector<std::string> sbatch_options;
+  /// If there are any, they run the points, and only the journal is here.
+  std::vector<std::shared_ptr<SweepMachine>> machines;
 
   /// This command's own arguments. Other GPUs and Slurm tasks each run it again, with `shard` set.
   std::vector<std::string> command_line;
