@@ -59,6 +59,7 @@ class FarSideTest(KettleTest):
             "CUDA_VISIBLE_DEVICES",
             "KETTLE_KERNELGUARD",
         )
+        kept += ("LANG", "LC_ALL")
         own |= {key: cls.environment[key] for key in kept if key in cls.environment}
         words = ["env", *(f"{key}={value}" for key, value in own.items())]
         cls.addClassCleanup(subprocess.run, [*words, KETTLE, "stop"], capture_output=True)

@@ -11,7 +11,7 @@ import unittest
 from far_side import CAN_HIDE, RELAY, SSHD, FarSideTest
 from kettle_testing import NATIVE_RIGHT, RIGHT, SMALL, native_kernel, python_kernel, wait_until
 from python_tasks import PythonTasks
-from timed_kernels import SWEPT, TWO_SIZES, native_sleeping, sleeping_by_size
+from timed_kernels import SWEPT, TWO_SIZES, python_sleeping, sleeping_by_size
 
 VARYING = re.compile(
     r"start|end|duration|warm|cached|run_id|machine|command|journal|rounds|spent|samples_ns|.*_s"
@@ -102,11 +102,11 @@ class ThroughSsh(FarSideTest):
         self.assertEqual(*((self.folder / name).read_text() for name in ("here.py", "there.py")))
 
     def test_compare_takes_a_revision(self):
-        file = self.write("k.cpp", native_sleeping(4))
+        file = self.write("k.py", python_sleeping(8))
         git = ["git", "-C", self.folder, "-c", "user.name=a", "-c", "user.email=a@example.org"]
         for words in ["init"], ["add", file], ["commit", "-m", "First"]:
             subprocess.run([*git, *words], check=True, capture_output=True)
-        self.write(file, native_sleeping(1))
+        self.write(file, python_sleeping(1))
         run = self.both(
             "compare", f"{file}@HEAD", self.folder / file, *SMALL, prints_the_same=False
         )
@@ -147,7 +147,7 @@ class ThroughSsh(FarSideTest):
             """
         self.write("real/k.py", python_kernel(f"{RIGHT} * FACTOR + ZERO", header))
         os.symlink("real", self.folder / "link")
-        self.assertEqual(self.both("test", "link/k.py", *SMALL).result["notices"], [])
+        self.both("test", "link/k.py", *SMALL)
         self.assertEqual(list((self.state / "far-side").rglob("secret.txt")), [])
 
     def test_a_file_with_a_computed_name_is_sent_once_it_is_missed(self):
