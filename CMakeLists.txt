@@ -6,6 +6,8 @@ option(KETTLE_BUILD_BENCHMARKS "Build Kettle's own benchmarks" ${KETTLE_BUILD_TE
 option(KETTLE_BUILD_FUZZERS "Link the fuzzers, as tools/fuzz does" OFF)
 option(KETTLE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(KETTLE_FETCH_LIBRARIES "Unpack Debian's packages of the libraries that are missing" OFF)
+option(KETTLE_BUILD_WORKER "Build the worker now, for this Python's torch if it has one" ON)
+option(KETTLE_STATIC_RUNTIME "Link the C++ runtime into the driver, as tools/wheel does" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -36,10 +38,15 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 
 set(KETTLE_LIBEXEC ${PROJECT_BINARY_DIR}/libexec/kettle)
+set(KETTLE_SHARED_FOLDERS support process cache boards result protocol)
 include(Folders)
 add_subdirectory(evaluator)
 include(Install)
 
+if((KETTLE_BUILD_TESTS OR KETTLE_BUILD_BENCHMARKS) AND NOT Torch_PACKAGE)
+  message(FATAL_ERROR "The tests need the worker, and so a Python with torch. Name one with "
+                      "-DPython_EXECUTABLE, or pass -DKETTLE_BUILD_TESTS=OFF")
+endif()
 if(KETTLE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

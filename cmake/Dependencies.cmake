@@ -5,8 +5,8 @@ set(Python_FIND_UNVERSIONED_NAMES FIRST)
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter)
 find_package(Threads REQUIRED)
 set(KETTLE_PYTHON_VERSION ${Python_VERSION_MAJOR}.${Python_VERSION_MINOR})
-if(NOT SKBUILD)  # A wheel takes the Python of wherever it is installed.
-  set(KETTLE_BUILD_PYTHON ${Python_EXECUTABLE})
+if(KETTLE_BUILD_WORKER)
+  include(LocateTorch)
 endif()
 
 if(KETTLE_FETCH_LIBRARIES)
@@ -30,15 +30,19 @@ macro(find_library_package name debian_package)
     list(APPEND missing ${debian_package})
   endif()
 endmacro()
-find_library_package(benchmark libbenchmark-dev)
 find_library_package(Boost libboost-dev CONFIG)
 find_library_package(CLI11 libcli11-dev)
 find_library_package(fmt libfmt-dev)
 find_library_package(nlohmann_json nlohmann-json3-dev 3.9)
 find_library_package(SQLite3 libsqlite3-dev)
 find_library_package(yaml-cpp libyaml-cpp-dev)
-find_library_package(Python python${KETTLE_PYTHON_VERSION}-dev
-                     COMPONENTS Interpreter Development.Module)
+if(Torch_PACKAGE)
+  find_library_package(Python python${KETTLE_PYTHON_VERSION}-dev
+                       COMPONENTS Interpreter Development.Module)
+endif()
+if(KETTLE_BUILD_BENCHMARKS)
+  find_library_package(benchmark libbenchmark-dev)
+endif()
 
 # The library is enough: see support/digest.cpp.
 find_library(XXHASH_LIBRARY NAMES libxxhash.so.0 xxhash)
@@ -52,9 +56,20 @@ if(missing)
                       "them. On Debian or Ubuntu:\n  sudo apt-get install ${missing}")
 endif()
 
-if(NOT TARGET yaml-cpp::yaml-cpp)  # Before 0.8.
-  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+# A driver with a C++ runtime of its own cannot share objects with a library that uses the system's.
+if(KETTLE_STATIC_RUNTIME)
+  set(KETTLE_FMT fmt::fmt-header-only)
+  find_library(KETTLE_YAML libyaml-cpp.a REQUIRED)
+elseif(TARGET yaml-cpp::yaml-cpp)
+  set(KETTLE_FMT fmt::fmt)
+  set(KETTLE_YAML yaml-cpp::yaml-cpp)
+else()  # Before 0.8.
+  set(KETTLE_FMT fmt::fmt)
+  set(KETTLE_YAML yaml-cpp)
 endif()
+get_target_property(fmt_folders fmt::fmt INTERFACE_INCLUDE_DIRECTORIES)
+list(GET fmt_folders 0 fmt_folder)
+set(KETTLE_FMT_HEADERS ${fmt_folder}/fmt)
 
 find_path(XXHASH_INCLUDE_DIR xxhash.h)
 add_library(xxhash::xxhash INTERFACE IMPORTED)
@@ -63,19 +78,6 @@ if(XXHASH_INCLUDE_DIR)
   target_include_directories(xxhash::xxhash INTERFACE ${XXHASH_INCLUDE_DIR})
 endif()
 
-include(Torch)
-
-# Kettle's own kernels only save time: without them ATen gives the same answers.
-if(Torch_CUDA_VERSION)
-  include(CheckLanguage)
-  check_language(CUDA)
-endif()
-if(Torch_CUDA_VERSION AND CMAKE_CUDA_COMPILER)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-    # The driver compiles the PTX for any card that has no machine code here.
-    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90-real)
-  endif()
-  enable_language(CUDA)
-  set(CMAKE_CUDA_STANDARD 17)
-  set(KETTLE_CUDA_KERNELS ON)
+if(Torch_PACKAGE)
+  include(Torch)
 endif()

@@ -1,9 +1,11 @@
 # Makes a folder of evaluator/ the static library kettle_<its last name>, of all the sources in it.
 # USES names other such folders by their last names, and outside libraries by their targets.
+# EXCEPT names files that another target compiles.
 function(kettle_folder folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" USES)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;EXCEPT")
   cmake_path(GET folder FILENAME name)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(REMOVE_ITEM sources ${arg_EXCEPT} "")
   add_library(kettle_${name} STATIC ${sources})
   target_include_directories(kettle_${name} PUBLIC
     ${PROJECT_SOURCE_DIR}/evaluator ${PROJECT_SOURCE_DIR}/evaluator/include)

@@ -7,6 +7,9 @@ gpus: [B200, H100, A100, L4]
 cuda: "13.3"
 python: "3.13"
 torch: "2.12.0"
+# What that release on PyPI is built for, and requires.
+torch_cuda: "13.0"
+triton: "3.7.0"
 
 modules: [
   # Those that the image names.

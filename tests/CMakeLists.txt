@@ -28,6 +28,8 @@ set_tests_properties(worker PROPERTIES LABELS quick)
 
 kettle_test_program(print_schedule SOURCES worker/harness/loop/print_schedule.cpp USES kettle_loop)
 
+kettle_test_program(print_installation SOURCES install/print_installation.cpp USES kettle_machine)
+
 kettle_test_program(gpu_tests
   SOURCES gpu/fused_compare_test.cpp gpu/quick_solving_test.cpp
   USES kettle_built_in GTest::gtest)

@@ -33,6 +33,13 @@ MANUAL = (ROOT / "docs/findings.md").read_text()
 
 HAS_NVCC = bool(shutil.which("nvcc"))
 
+# install/test_other_torch.py runs a script in a Python that the build's own worker is not for.
+OTHER_TORCH = (
+    {"KETTLE_PYTHON": sys.executable, "KETTLE_WORKERS_DIR": os.environ["WORKERS_UNDER_TEST"]}
+    if "WORKERS_UNDER_TEST" in os.environ
+    else {}
+)
+
 
 def python_kernel(body=RIGHT, header="", board="vectorsum_v2"):
     """The body's first line is line 5 if there is no header."""
@@ -118,6 +125,7 @@ class KettleTest(unittest.TestCase):
             "KETTLE_LOCK_DIR": str(state),
             "KETTLE_KERNELGUARD": str(state / "not-installed"),
             "TORCH_EXTENSIONS_DIR": str(state / "extensions"),
+            **OTHER_TORCH,
             **({} if cls.uses_gpu else {"CUDA_VISIBLE_DEVICES": ""}),
         }
         cls.addClassCleanup(

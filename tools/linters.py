@@ -16,7 +16,7 @@ from steps import ROOT, Arguments, run
 PYTHON_PROGRAMS = [
     ["evaluator/worker/python"],
     ["python"],
-    ["tools/setup", "tools/linters.py", "cmake", ".ci"],
+    ["tools/setup", "tools/linters.py", "tools/manylinux.py", "cmake", ".ci"],
     ["tools/benchmarks"],
     ["evaluator/driver/pack/launcher/launcher.py"],
     ["examples/softmax"],

@@ -1,5 +1,6 @@
 #include "cache/build_cache.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -118,6 +119,10 @@ BuildCache::Entry BuildCache::open(const std::string& key) const {
       throw unusable_folder(folder_, "Kettle's builds", "KETTLE_CACHE_DIR", error.code());
     }
   }
+}
+
+void BuildCache::mark_used(const std::string& key) const {
+  utimensat(AT_FDCWD, (folder_ / key / lock_name).c_str(), nullptr, 0);
 }
 
 void BuildCache::trim() const {

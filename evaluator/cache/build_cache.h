@@ -44,6 +44,9 @@ class BuildCache {
   /// error if the cache cannot be written.
   Entry open(const std::string& key) const;
 
+  /// For an entry that is used without its lock, because it never changes.
+  void mark_used(const std::string& key) const;
+
   /// Removes the entries that were used longest ago until the rest fit. Skips any in use.
   void trim() const;
 

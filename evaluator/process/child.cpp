@@ -30,12 +30,21 @@ std::pair<Fd, Fd> output_pipe() {
   return {Fd(ends[0]), Fd(ends[1])};
 }
 
+/// `sigabbrev_np`, which came after glibc 2.28. The numbers are those of x86-64 and Arm.
+const char* signal_name(int number) {
+  constexpr std::array names = {"HUP",  "INT",    "QUIT", "ILL",   "TRAP", "ABRT", "BUS",  "FPE",
+                                "KILL", "USR1",   "SEGV", "USR2",  "PIPE", "ALRM", "TERM", "STKFLT",
+                                "CHLD", "CONT",   "STOP", "TSTP",  "TTIN", "TTOU", "URG",  "XCPU",
+                                "XFSZ", "VTALRM", "PROF", "WINCH", "POLL", "PWR",  "SYS"};
+  static_assert(SIGBUS == 7 && SIGSYS == names.size());
+  return number <= SIGSYS ? names.at(number - 1) : "NAL";
+}
+
 }  // namespace
 
 std::string ExitStatus::describe() const {
   if (code >= 0) return fmt::format("exited with code {}", code);
-  const char* name = sigabbrev_np(-code);
-  return fmt::format("was killed by SIG{} ({})", name ? name : "NAL", strsignal(-code));
+  return fmt::format("was killed by SIG{} ({})", signal_name(-code), strsignal(-code));
 }
 
 std::unique_ptr<Child> Child::spawn(const Command& command) {

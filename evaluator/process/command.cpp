@@ -11,6 +11,24 @@
 #include "support/error.h"
 
 namespace kettle {
+namespace {
+
+/// `closefrom`, which came after glibc 2.28.
+void close_from(int lowest) {
+  constexpr long close_range_call = 436;  // The same on x86-64 and Arm, since Linux 5.9.
+  if (syscall(close_range_call, lowest, ~0U, 0) == 0) return;
+  std::vector<int> open_ones;
+  std::error_code error;
+  for (fs::directory_iterator entry("/proc/self/fd", error), end; entry != end;
+       entry.increment(error)) {
+    open_ones.push_back(std::stoi(entry->path().filename()));
+  }
+  for (const int fd : open_ones) {
+    if (fd >= lowest) close(fd);
+  }
+}
+
+}  // namespace
 
 void Command::exec() const {
   std::vector<char*> argv;
@@ -53,7 +71,7 @@ void keep_only_descriptors(std::span<const int> descriptors) {
   std::vector<int> copies;
   for (const int fd : descriptors) copies.push_back(fcntl(fd, F_DUPFD, count));
   for (int i = 0; i < count; ++i) dup2(copies[i], i);
-  closefrom(count);
+  close_from(count);
 }
 
 }  // namespace kettle

@@ -13,7 +13,7 @@ _GRACE_SECONDS = 10
 
 
 class Error(Exception):
-    """Kettle could not judge the file: bad usage, an unknown board, a bad spec, another torch."""
+    """Kettle could not judge the file: bad usage, an unknown board or a bad spec."""
 
 
 @dataclasses.dataclass(frozen=True)

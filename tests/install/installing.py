@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from kettle_testing import BUILD, ROOT, SMALL, KettleTest
+from kettle_testing import BUILD, ROOT, SMALL, KettleTest, native_kernel, python_kernel
 from private_packages import skip_outside_ci
 
 TORCH = Path(importlib.util.find_spec("torch").origin).parent
@@ -53,7 +53,7 @@ class Environment:
         return self.see_outer_packages()
 
     def add_unloadable_torch(self):
-        """It has no libraries, so a worker that started would meet a loader error."""
+        """It has no headers and no libraries."""
         about = self.torch.with_name(f"torch-{OTHER_VERSION}.dist-info")
         about.mkdir()
         (about / "METADATA").write_text(f"Name: torch\nVersion: {OTHER_VERSION}\n")
@@ -65,6 +65,10 @@ class Environment:
     def set_torch_version(self, version):
         (self.torch / "version.py").write_text(VERSION_TEXT.replace(TORCH_VERSION, version))
         shutil.rmtree(self.torch / "__pycache__", ignore_errors=True)
+
+
+def files_in(folder):
+    return {path for path in folder.rglob("*") if path.is_file()}
 
 
 class InstallTest(KettleTest):
@@ -79,6 +83,19 @@ class InstallTest(KettleTest):
             "CMAKE_PREFIX_PATH": cached("CMAKE_PREFIX_PATH").replace(";", ":"),
             "CMAKE_CXX_COMPILER_LAUNCHER": launcher,
             "CMAKE_CUDA_COMPILER_LAUNCHER": launcher,
+        }
+
+    @classmethod
+    def build_workers_quickly(cls):
+        """With remembering_compiler.py, and without Kettle's own kernels."""
+        compiler = cls.state / "c++"
+        script = Path(__file__).with_name("remembering_compiler.py").read_text()
+        compiler.write_text(f"#!{sys.executable} -IS\n{script}")
+        compiler.chmod(0o755)
+        cls.environment |= {
+            "CXX": str(compiler),
+            "CUDA_HOME": str(cls.state / "no-toolkit"),
+            "REMEMBERED_OBJECTS": str(BUILD / "tests/remembered-objects"),
         }
 
     @classmethod
@@ -132,13 +149,31 @@ class InstallTest(KettleTest):
         self.assertIn("--json", title)
 
         # This machine has the libraries and a torch elsewhere too, so running shows too little.
-        programs = prefix / "libexec/kettle"
-        for file in self.program, programs / "kettle-worker", *programs.glob("python-host/*.so"):
+        [worker] = [*prefix.glob("libexec/kettle/local/kettle-worker")] or self.cached_workers()
+        for file in self.program, worker, worker.with_name("kettle_harness.so"):
             [paths] = re.findall(r"R(?:UN)?PATH.*\[(.*)\]", self.call("readelf", "-d", file))
             self.assertRegex(paths, r"^\$ORIGIN[^:]*$")
             loaded = self.call("ldd", file, env={"LD_LIBRARY_PATH": ""})
-            for library in re.findall(r"lib(?:fmt|yaml-cpp|benchmark)\S* => (.*)", loaded):
-                self.assertTrue(library.startswith(str(prefix)), library)
+            for library in re.findall(r"lib(?:fmt|yaml-cpp|sqlite3|xxhash)\S* => (.*)", loaded):
+                self.assertTrue(library.startswith(str(self.state)), library)
+
+    def cached_workers(self):
+        return list(self.state.glob("cache/workers/*/worker/kettle-worker"))
+
+    def refusals(self, expect=4, **options):
+        """Tries each way to a worker."""
+        python, native = self.write("k.py", python_kernel()), self.write("k.cpp", native_kernel())
+        self.write("swept.py", python_kernel(header="N = 1"))
+        for command in [
+            *(("test", file, *cold) for file in (python, native) for cold in ([], ["--cold"])),
+            ("check", native),
+            ("compare", python, native),
+            ("sweep", "swept.py", "--param", "N=1,2"),
+            ("profile", native),
+        ]:
+            run = self.kettle(*command, *SMALL, expect=expect, **options)
+            self.assertIn(run.result["error"].splitlines()[0], run.out + run.err)
+            yield run
 
     def command_in(self, run):
         return run.result["error"].splitlines()[-1]

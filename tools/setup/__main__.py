@@ -9,7 +9,7 @@ from pathlib import Path
 import debian
 import python_packages
 from libraries import LIBRARIES, TEST_LIBRARIES, ensure_libraries, ensure_python_headers
-from steps import ROOT, SetupError, run, say, setting_up
+from steps import ROOT, SetupError, holding, reporting_errors, run, say, setting_up
 
 # Compiling a file that includes LibTorch takes up to this much memory.
 BYTES_PER_JOB = 2 << 30
@@ -61,11 +61,12 @@ def extend_search_paths(build: Path, folders: dict[str, list[Path]]) -> None:
 
 
 def set_up(build: Path, *, with_tests: bool) -> None:
-    ensure_compiler()
-    ensure_libraries(LIBRARIES | TEST_LIBRARIES if with_tests else LIBRARIES)
-    headers = ensure_python_headers()
-    python, python_files = python_packages.python_with_torch()
-    tools = python_packages.ensure_build_tools()
+    with setting_up():
+        ensure_compiler()
+        ensure_libraries(LIBRARIES | TEST_LIBRARIES if with_tests else LIBRARIES)
+        headers = ensure_python_headers()
+        python, python_files = python_packages.python_with_torch()
+        tools = python_packages.ensure_build_tools()
     extend_search_paths(
         build, {"PATH": tools, "CPATH": [headers, headers.parent] if headers else []}
     )
@@ -78,13 +79,13 @@ def set_up(build: Path, *, with_tests: bool) -> None:
     configure(build, python, headers, with_tests=with_tests)
     command = ["ninja", "-C", str(build), "all" if with_tests else "kettle_programs"]
     run([*command, f"-j{parallel_jobs()}"], show_progress=sys.stderr.isatty())
+    (build / "asked-for").write_text(f"torch {os.environ.get('KETTLE_TORCH', '')}")
     began.replace(build / "built")
 
 
 def main() -> None:
     build = Path(sys.argv[1]).absolute()
-    with setting_up():
-        build.mkdir(parents=True, exist_ok=True)
+    with reporting_errors(), holding(build):
         set_up(build, with_tests=sys.argv[2] == "everything")
 
 

@@ -15,7 +15,6 @@ from steps import setting_up
 
 # Header to Debian package.
 LIBRARIES = {
-    "benchmark/benchmark.h": "libbenchmark-dev",
     "boost/math/distributions/students_t.hpp": "libboost-dev",
     "CLI/CLI.hpp": "libcli11-dev",
     "fmt/core.h": "libfmt-dev",
@@ -24,6 +23,7 @@ LIBRARIES = {
     "yaml-cpp/yaml.h": "libyaml-cpp-dev",
 }
 TEST_LIBRARIES = {
+    "benchmark/benchmark.h": "libbenchmark-dev",
     "gmock/gmock.h": "libgmock-dev",
     "gtest/gtest.h": "libgtest-dev",
 }

@@ -18,20 +18,22 @@ find_python() {
   echo "$python"
 }
 
-# Each Python gets a build of its own, since a build is tied to one torch.
+# Each Python and each KETTLE_TORCH gets a build of its own, whose worker is for that torch.
 choose_build() {
   local identity
   identity=$(find_python | cksum)
-  kettle_build=${KETTLE_BUILD_DIR:-$kettle_root/build/python-${identity%% *}}
+  kettle_build=${KETTLE_BUILD_DIR:-$kettle_root/build/python-${identity%% *}${KETTLE_TORCH:+-torch-$KETTLE_TORCH}}
 }
 choose_build
 
 # The file `built` lists what the build depends on, and has the time at which the build began.
 is_built() {
   local inputs changed
-  [[ -f $kettle_build/built && -x $kettle_build/bin/kettle ]] || return 1
+  [[ -f $kettle_build/built && -f $kettle_build/asked-for && -x $kettle_build/bin/kettle ]] ||
+    return 1
   mapfile -t inputs <"$kettle_build/built"
   [[ ${inputs[0]} == "$kettle_root/CMakeLists.txt" ]] || return 1
+  [[ $(<"$kettle_build/asked-for") == "torch ${KETTLE_TORCH-}" ]] || return 1
   changed=$(find -H "${inputs[@]}" \( -name __pycache__ -prune \) -o -cnewer "$kettle_build/built" \
     -print -quit -o \( -name '*-packages' -prune \) 2>&1) && [[ -z $changed ]]
 }

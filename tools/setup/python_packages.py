@@ -1,6 +1,7 @@
 """Finds a Python with torch, and CMake and ninja. The user's own environment is never changed."""
 
 import importlib.util
+import os
 import re
 import shutil
 import sys
@@ -8,9 +9,10 @@ import sysconfig
 from pathlib import Path
 
 import debian
-from steps import ROOT, output_of, private_folder, run, say
+from steps import ROOT, SetupError, output_of, private_folder, run, say
 
-PRIVATE_TORCH = ("torch==2.11.0", "triton", "numpy", "setuptools")
+BOARDS_TORCH = "2.12.0"
+OLDEST_TORCH = (2, 11)
 OLDEST_CMAKE = (3, 22)
 
 
@@ -18,16 +20,23 @@ def python_with_torch() -> tuple[Path, list[Path]]:
     """The interpreter to build for, and the paths whose change could change that choice."""
     python = Path(sys.executable)
     watched = [Path(sysconfig.get_path("purelib"))]
+    if chosen := os.environ.get("KETTLE_TORCH"):
+        python = ensure_torch(chosen, "KETTLE_TORCH asks for it")
+    elif _torch_folder(python) is None or not importlib.util.find_spec("numpy"):
+        python = ensure_torch(BOARDS_TORCH, "this Python lacks NumPy, or torch 2.11 or later")
     torch = _torch_folder(python)
-    if torch is None or not importlib.util.find_spec("numpy"):
-        python = ensure_environment(
-            "torch",
-            PRIVATE_TORCH,
-            "this Python lacks NumPy or a supported torch; the download is about 3 GB",
-        )
-        torch = _torch_folder(python)
     watched += [python, *([torch / "version.py"] if torch else [])]
     return python, [path for path in watched if path.exists()]
+
+
+def ensure_torch(version: str, reason: str) -> Path:
+    """A private environment with that release of torch. Returns its interpreter."""
+    if not re.fullmatch(r"\d+\.\d+(\.\d+)?", version):
+        raise SetupError(f"KETTLE_TORCH must be a version such as {BOARDS_TORCH}, not '{version}'")
+    if version.count(".") == 1:
+        version += ".0"
+    packages = (f"torch=={version}", "triton", "numpy", "setuptools")
+    return ensure_environment(f"torch-{version}", packages, f"{reason}; the download is about 3 GB")
 
 
 def ensure_build_tools() -> list[Path]:
@@ -53,8 +62,13 @@ def ensure_environment(name: str, packages: tuple[str, ...], reason: str) -> Pat
 
 
 def _torch_folder(python: Path) -> Path | None:
-    located = output_of([python, "-B", ROOT / "cmake/locate_torch.py", "--supported"])
-    return Path(located.split(";")[0]) if located else None
+    """None if its torch is too old."""
+    located = output_of([python, "-B", ROOT / "cmake/locate_torch.py"])
+    if not located:
+        return None
+    folder, version, *_ = located.split(";")
+    release = tuple(map(int, re.findall(r"\d+", version)[:2]))
+    return Path(folder) if release >= OLDEST_TORCH else None
 
 
 def _pip_wheel() -> Path:

@@ -36,13 +36,18 @@ def reporting_errors() -> Iterator[None]:
 
 
 @contextlib.contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """Creates the folder, and keeps other set-ups out of it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+@contextlib.contextmanager
 def setting_up() -> Iterator[None]:
-    """The same, while holding the private folder against other processes."""
-    with reporting_errors():
-        private_folder().mkdir(parents=True, exist_ok=True)
-        with open(private_folder() / "lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield
+    with reporting_errors(), holding(private_folder()):
+        yield
 
 
 def say(text: str) -> None:

@@ -203,7 +203,9 @@ ExitCode run_boards(const Options& options) {
                                           : catalog.load(request.task));
     for (const std::string& warning : boards.front().spec.warnings) messages.print_note(warning);
     needs = validate(boards.front());
-    signature = find_signature(boards.front());
+    signature =
+        find_signature(boards.front(), [&](const auto& text) { messages.show_status(text); });
+    messages.clear_status();
   } else {
     for (const std::string& name : catalog.names()) {
       try {

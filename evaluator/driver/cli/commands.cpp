@@ -38,6 +38,7 @@ ExitCode run_command_line(const std::vector<std::string>& words) {
        {add_evaluations, add_new, add_new_task, add_pack, add_compare, add_sweep, add_profile,
         add_report, add_log, add_show, add_boards, add_doctor, add_stop})
     add(commands);
+  add_completion(commands);
 
   try {
     app.parse(std::vector(words.rbegin(), words.rend() - 1));

@@ -14,6 +14,7 @@ void add_evaluations(Commands& commands);
 void add_new(Commands& commands);
 void add_new_task(Commands& commands);
 void add_pack(Commands& commands);
+void add_completion(Commands& commands);
 void add_compare(Commands& commands);
 void add_sweep(Commands& commands);
 void add_profile(Commands& commands);

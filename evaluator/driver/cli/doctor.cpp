@@ -9,10 +9,12 @@
 #include "driver/cli/commands.h"
 #include "driver/cli/options.h"
 #include "driver/cli/outputs.h"
+#include "driver/machine/differences.h"
 #include "driver/machine/gpus.h"
 #include "driver/machine/installation.h"
 #include "driver/machine/torch_package.h"
 #include "driver/report/console.h"
+#include "driver/worker_build/worker_build.h"
 #include "driver/workers/warm_server.h"
 #include "process/child.h"
 #include "result/result_json.h"
@@ -75,13 +77,13 @@ void check_python(std::vector<Check>& checks, const Yaml& board) {
       printed_by({parts.python, "-c", "import platform; print(platform.python_version())"});
   checks.push_back(
       {"python", fmt::format("{} ({})", python.empty() ? missing : python, parts.python.string()),
-       board.at("python").text(), ""});
+       board.at("python").text(), difference_in_python(python, board.at("python").text())});
 
   const TorchPackage torch = installed_torch();
-  checks.push_back(
-      {"torch", torch.version.empty() ? missing : torch.version, board.at("torch").text(),
-       torch_mismatch().value_or(
-           torch.cuda_version.empty() ? "a CPU-only build, so nothing runs on a GPU" : "")});
+  checks.push_back({"torch", torch.version.empty() ? missing : torch.version,
+                    board.at("torch").text(), difference_in_torch(torch, board)});
+  const auto [worker, obstacle] = describe_worker(torch);
+  checks.push_back({"worker", worker, "", obstacle});
 
   const auto check_package = [&](const char* name, const char* need) {
     const std::string version = package_version(name);
@@ -89,6 +91,9 @@ void check_python(std::vector<Check>& checks, const Yaml& board) {
                       version.empty() ? fmt::format("{}: pip install {}", need, name) : ""});
   };
   check_package("triton", "Triton submissions need it");
+  Check& triton = checks.back();
+  triton.board = board.at("triton").text();
+  if (triton.advice.empty()) triton.advice = difference_in_triton(triton.here, triton.board);
   check_package("numpy", "Triton's interpreter and many boards need it");
 
   auto ninja = find_program("ninja");
@@ -105,7 +110,7 @@ void check_compilers(std::vector<Check>& checks, const Yaml& board) {
     const std::size_t start = about.find(", V");
     const std::string version = start == std::string::npos ? "?" : about.substr(start + 3);
     cuda.here = fmt::format("{} ({})", split(version, '\n').front(), nvcc->string());
-    cuda.advice.clear();
+    cuda.advice = difference_in_toolkit(cuda.here, cuda.board);
   }
   checks.push_back(cuda);
 
@@ -113,7 +118,7 @@ void check_compilers(std::vector<Check>& checks, const Yaml& board) {
   checks.push_back(
       {"c++",
        cxx ? fmt::format("{} ({})", printed_by({*cxx, "-dumpversion"}), cxx->string()) : missing,
-       "", cxx ? "" : "native submissions need one: install g++"});
+       "", cxx ? "" : "the worker's build and native submissions need one: install g++"});
 }
 
 void check_state(std::vector<Check>& checks, const fs::path& problems) {

@@ -69,10 +69,12 @@ Starter starter_for(const Board& board, const std::string& language) {
     throw UserError(ExitCode::Usage, "{} has no {} starter: try --lang cuda or --lang triton",
                     board.name, language);
   }
-  const Signature signature = find_signature(board);
+  Console messages(stderr);
+  const Signature signature =
+      find_signature(board, [&](const auto& text) { messages.show_status(text); });
   if (const std::string reason = why_no_starter(signature); !reason.empty()) {
-    throw UserError(ExitCode::Usage, "no starter can be written for {}, since {}", board.name,
-                    reason);
+    throw UserError(signature.is_machines_lack ? ExitCode::NotRun : ExitCode::Usage,
+                    "no starter can be written for {}, since {}", board.name, reason);
   }
   if (language == "triton") return {".py", triton_starter(signature), contract_lines(signature)};
   return {".cu", cuda_starter(signature), contract_lines(signature)};

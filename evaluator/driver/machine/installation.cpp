@@ -1,14 +1,27 @@
 #include "driver/machine/installation.h"
 
+#include <algorithm>
+
 #include "support/folders.h"
 
 namespace kettle {
 namespace {
 
-/// A virtual or conda environment, as against ~/.local, whose bin/ may hold any Python.
-bool is_python_environment(const fs::path& prefix) {
-  return fs::exists(prefix / "pyvenv.cfg") ||
-         fs::exists(prefix / "lib/python" KETTLE_PYTHON_VERSION "/os.py");
+constexpr const char* local_folder = "libexec/kettle/local";
+
+/// "python3.12", if pip or CMake put the module under this prefix for that one.
+std::string python_of_module(const fs::path& prefix) {
+  std::error_code error;
+  for (fs::directory_iterator entry(prefix / "lib", error), end; entry != end;
+       entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    // conda links python3.1 to python3.1X.
+    if (!name.starts_with("python3.") || entry->is_symlink(error)) continue;
+    for (const char* packages : {"site-packages", "dist-packages"}) {
+      if (fs::exists(entry->path() / packages / "kettle/_program.py", error)) return name;
+    }
+  }
+  return "python3";
 }
 
 fs::path find_python() {
@@ -16,16 +29,21 @@ fs::path find_python() {
   if (const auto chosen = environment_variable("KETTLE_PYTHON")) {
     return find_program(*chosen).value_or(*chosen);
   }
-  // A wheel is built with an empty one, since it may be installed anywhere.
-  if (fs::exists(KETTLE_BUILD_PYTHON)) return KETTLE_BUILD_PYTHON;
+  const fs::path prefix = install_prefix();
+  if (const auto built_with = try_read_file(prefix / local_folder / "python")) {
+    // CMake ends it with a line break.
+    if (const auto found = find_program(built_with->substr(0, built_with->rfind('\n'))))
+      return *found;
+  }
 
-  const char* const name = "python" KETTLE_PYTHON_VERSION;
-  if (is_python_environment(install_prefix())) {
-    for (const char* beside : {name, "python3"}) {
-      if (const auto found = find_program(install_prefix() / "bin" / beside)) return *found;
+  // A virtual or conda environment, as against ~/.local, whose bin/ may hold any Python.
+  const std::string name = python_of_module(prefix);
+  if (fs::exists(prefix / "pyvenv.cfg") || fs::exists(prefix / "lib" / name / "os.py")) {
+    for (const char* beside : {name.c_str(), "python3"}) {
+      if (const auto found = find_program(prefix / "bin" / beside)) return *found;
     }
   }
-  return find_program(name).value_or(name);
+  return find_program(name).value_or(find_program("python3").value_or(name));
 }
 
 }  // namespace
@@ -38,16 +56,37 @@ const Installation& installation() {
       .launcher_folder = install_prefix() / "share/kettle/launcher",
       // Not the prefix's own include/, where a submission would find headers that the board lacks.
       .include_folder = install_prefix() / "share/kettle/include",
-      .native_host = install_prefix() / "libexec/kettle/kettle-worker",
+      .shell_scripts = install_prefix() / "share/kettle/shells",
       .python_host = install_prefix() / "libexec/kettle/python-host",
       .build_tracer = install_prefix() / "libexec/kettle/build-tracer.so",
       .torch_locator = install_prefix() / "libexec/kettle/locate_torch.py",
-      .rebuilder = install_prefix() / "share/kettle/source/tools/setup/rebuild.py",
-      .python = find_python(),
-      .python_version = KETTLE_PYTHON_VERSION,
-      .torch_version = KETTLE_TORCH_VERSION,
-      .torch_cuda_version = KETTLE_TORCH_CUDA};
+      .worker_source = install_prefix() / "share/kettle/source",
+      .worker_parts = install_prefix() / "libexec/kettle/worker-parts",
+      .libraries = install_prefix() / "libexec/kettle/lib",
+      .python_headers = install_prefix() / "share/kettle/python-headers",
+      .local = install_prefix() / local_folder,
+      .python = find_python()};
   return found;
+}
+
+std::vector<InstalledFile> installation_files() {
+  const fs::path prefix = install_prefix();
+  std::vector<InstalledFile> files = {{"bin/kettle", true}};
+  for (const char* folder : {"libexec/kettle", "share/kettle"}) {
+    fs::recursive_directory_iterator entry(prefix / folder,
+                                           fs::directory_options::follow_directory_symlink);
+    for (; entry != end(entry); ++entry) {
+      const fs::path path = entry->path().lexically_relative(prefix);
+      if (path == local_folder || path.filename() == "__pycache__") {
+        entry.disable_recursion_pending();
+      } else if (entry->is_regular_file()) {
+        const fs::perms runnable = entry->status().permissions() & fs::perms::owner_exec;
+        files.push_back({path, runnable != fs::perms::none});
+      }
+    }
+  }
+  std::ranges::sort(files, {}, &InstalledFile::path);
+  return files;
 }
 
 }  // namespace kettle

@@ -1,15 +1,22 @@
 #include "driver/report/benchmark_json.h"
 
-#include <sstream>
+#include <unistd.h>
 
-#include <benchmark/benchmark.h>
+#include <array>
+#include <bit>
+#include <cstdlib>
+#include <fstream>
 
+#include <fmt/chrono.h>
+
+#include "support/json.h"
 #include "support/text.h"
+
+// Google Benchmark's own reporter is not used, since it comes only as a shared C++ library, which a
+// driver with its own C++ runtime cannot call.
 
 namespace kettle {
 namespace {
-
-using Run = benchmark::BenchmarkReporter::Run;
 
 struct Series {
   std::string name;
@@ -44,43 +51,88 @@ std::vector<Series> series_of(const Result& result) {
   return all;
 }
 
-std::vector<Run> runs_of(const Series& series, std::int64_t family) {
-  std::vector<Run> runs;
-  const auto add = [&](double nanoseconds) -> Run& {
-    Run& run = runs.emplace_back();
-    run.run_name.function_name = series.name;
-    run.family_index = family;
-    run.per_family_instance_index = 0;
-    run.repetitions = std::ssize(series.samples_ns);
-    run.repetition_index = std::ssize(runs) - 1;
-    run.time_unit = benchmark::kNanosecond;
-    run.real_accumulated_time = run.cpu_accumulated_time = nanoseconds / 1e9;
-    return run;
+void add_runs(Json& runs, const Series& series, std::int64_t family) {
+  const auto add = [&](const std::string& name, const Json& kind, double nanoseconds) {
+    Json run = {{"name", name},
+                {"family_index", family},
+                {"per_family_instance_index", 0},
+                {"run_name", series.name},
+                {"repetitions", series.samples_ns.size()},
+                {"threads", 1},
+                {"iterations", 1},
+                {"real_time", nanoseconds},
+                {"cpu_time", nanoseconds},
+                {"time_unit", "ns"}};
+    run.update(kind);
+    runs.push_back(std::move(run));
   };
-  for (const double sample : series.samples_ns) add(sample);
-  if (series.samples_ns.size() < 2) return runs;
+  for (std::size_t i = 0; i < series.samples_ns.size(); ++i) {
+    add(series.name, {{"run_type", "iteration"}, {"repetition_index", i}}, series.samples_ns[i]);
+  }
+  if (series.samples_ns.size() < 2) return;
   const Statistics statistics = summarise(series.samples_ns);
   for (const auto& [name, value] :
        {std::pair("mean", statistics.mean), {"stddev", statistics.deviation}}) {
-    Run& run = add(value);
-    run.run_type = Run::RT_Aggregate;
-    run.aggregate_name = name;
+    add(series.name + '_' + name,
+        {{"run_type", "aggregate"}, {"aggregate_name", name}, {"aggregate_unit", "time"}}, value);
   }
-  return runs;
+}
+
+/// Empty if there is none that starts so, or no such file.
+std::string first_line(const std::string& path, std::string_view start = {}) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(start)) return line;
+  }
+  return {};
+}
+
+long number_in(std::string_view text) {
+  const std::string rest(text.substr(text.find(':') + 1));
+  return std::strtol(rest.c_str(), nullptr, 10);
+}
+
+Json cpu_caches() {
+  Json caches = Json::array();
+  while (true) {
+    const auto about = [&](const char* name) {
+      return first_line(
+          fmt::format("/sys/devices/system/cpu/cpu0/cache/index{}/{}", caches.size(), name));
+    };
+    if (about("size").empty()) return caches;
+    int sharing = 0;
+    for (const char digit : replace_all(about("shared_cpu_map"), ",", "")) {
+      sharing += std::popcount(std::stoul(std::string(1, digit), nullptr, 16));
+    }
+    caches.push_back({{"type", about("type")},
+                      {"level", number_in(about("level"))},
+                      {"size", number_in(about("size")) << 10},
+                      {"num_sharing", sharing}});
+  }
+}
+
+Json context(const Result& result) {
+  std::array<double, 3> load = {};
+  getloadavg(load.data(), load.size());
+  const std::string governor = first_line("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor");
+  return {{"date", fmt::format("{:%FT%T}+00:00", fmt::gmtime(std::time(nullptr)))},
+          {"host_name", result.system.hostname},
+          {"executable", "kettle"},
+          {"num_cpus", sysconf(_SC_NPROCESSORS_ONLN)},
+          {"mhz_per_cpu", number_in(first_line("/proc/cpuinfo", "cpu MHz"))},
+          {"cpu_scaling_enabled", !governor.empty() && governor != "performance"},
+          {"caches", cpu_caches()},
+          {"load_avg", load},
+          {"library_build_type", "release"}};
 }
 
 }  // namespace
 
 std::string benchmark_json(const Result& result) {
-  std::ostringstream text;
-  benchmark::JSONReporter reporter;
-  reporter.SetOutputStream(&text);
-  benchmark::BenchmarkReporter::Context::executable_name = "kettle";
-  reporter.ReportContext({});
+  Json runs = Json::array();
   std::int64_t family = 0;
-  for (const Series& series : series_of(result)) reporter.ReportRuns(runs_of(series, family++));
-  reporter.Finalize();
-  return text.str();
+  for (const Series& series : series_of(result)) add_runs(runs, series, family++);
+  return to_text({{"context", context(result)}, {"benchmarks", runs}}, 2) + '\n';
 }
 
 }  // namespace kettle

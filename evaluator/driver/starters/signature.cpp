@@ -63,6 +63,15 @@ Json request_for(const Board& board) {
   return {{"built_in", built_in}, {"source", names}, {"cases", cases}};
 }
 
+/// A built-in reference is in the worker, which would need torch and a build. So what each gives
+/// for its board's first test is on file.
+std::optional<Signature> find_on_file(const Json& request) {
+  const Json known = Json::parse(read_file(installation().task_specs / "signatures.json"));
+  const auto entry = known.find(request.at("built_in").get<std::string>());
+  if (entry == known.end() || entry->at("case") != request.at("cases").front()) return std::nullopt;
+  return read_signature(*entry);
+}
+
 }  // namespace
 
 bool Operand::is_row_major() const {
@@ -83,16 +92,27 @@ bool Signature::is_output(std::size_t argument) const {
   return std::ranges::count(outputs, std::optional(argument), &Operand::buffer) > 0;
 }
 
-Signature find_signature(const Board& board) {
+Signature find_signature(const Board& board, const ShowStatus& show_status) {
   if (!board.runs_natively()) return {.problem = "only its eval script can run it"};
+  const Json wanted = request_for(board);
+  if (const auto known = find_on_file(wanted)) return *known;
+  fs::path worker;
+  try {
+    const TorchPackage torch = require_torch();
+    if (board.spec.built_in) worker = get_worker(torch, HostKind::Python, show_status).folder;
+  } catch (const UserError& error) {
+    if (error.code() != ExitCode::NotRun) throw;
+    return {.problem = error.what(), .is_machines_lack = true};
+  }
+
   const TemporaryFolder folder;
   const TemporaryFolder scratch;
   if (!board.spec.built_in) write_task_files(board.spec, "", folder.path());
   const fs::path request = scratch.path() / "request.json";
-  write_file(request, to_text(request_for(board)));
+  write_file(request, to_text(wanted));
   const auto describe_on = [&](const char* device) -> Json {
     try {
-      return run_script("describe_task.py", {folder.path(), request, device});
+      return run_script("describe_task.py", {folder.path(), request, device, worker});
     } catch (const UserError& error) {
       if (error.code() == ExitCode::Interrupted) throw;
       return {{"problem", error.what()}};

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "boards/catalog.h"
+#include "driver/worker_build/worker_build.h"
 
 namespace kettle {
 
@@ -49,11 +50,13 @@ struct Signature {
   std::vector<std::string> rule;
   /// Why there are no arguments, or no outputs. Empty if there are.
   std::string problem;
+  /// Whether that is something for the user to install.
+  bool is_machines_lack = false;
 
   bool is_output(std::size_t argument) const;
 };
 
 /// Runs the task's generator and reference, on tensors without data where they allow it.
-Signature find_signature(const Board& board);
+Signature find_signature(const Board& board, const ShowStatus& show_status);
 
 }  // namespace kettle

@@ -67,15 +67,16 @@ std::string fingerprint(const WarmServer::Identity& identity) {
   for (const std::string& argument : identity.host.arguments) fingerprint.add(argument);
   fingerprint.add(identity.gpu_lock.native()).add(idle_seconds());
 
+  // The arguments name a worker in the cache, and `built-for` is written after one built ahead.
   // Installing or removing any package changes the stamp of the folder that holds torch.
   for (const fs::path& file :
-       {fs::path("/proc/self/exe"), parts.native_host, parts.python,
+       {fs::path("/proc/self/exe"), parts.local / "built-for", parts.python,
         installed_torch().folder / "version.py", installed_torch().folder.parent_path()}) {
     fingerprint.add(file_stamp(file));
   }
   for (const fs::path& file :
        std::set<fs::path>(fs::recursive_directory_iterator(parts.python_host), {})) {
-    if (file.extension() == ".py" || file.extension() == ".so") fingerprint.add(file_stamp(file));
+    if (file.extension() == ".py") fingerprint.add(file_stamp(file));
   }
 
   for (const auto& [name, value] : start_up_variables(identity.host.environment)) {

@@ -5,6 +5,7 @@
 #include "driver/machine/device_lock.h"
 #include "driver/machine/installation.h"
 #include "driver/machine/torch_package.h"
+#include "driver/worker_build/worker_build.h"
 #include "process/interrupt.h"
 #include "protocol/record.h"
 #include "support/folders.h"
@@ -18,16 +19,22 @@ constexpr double start_up_seconds = 300;
 /// Each holds its own copy of torch.
 constexpr std::size_t max_starting_cold = 3;
 
-Command host_command(const Plan& plan) {
-  require_matching_torch();
+Command host_command(const Plan& plan, Observer& observer) {
+  const TorchPackage torch = require_torch();
+  if (const auto warning = warn_of_untested_torch(torch.version)) {
+    observer.on_notice(*warning + ": trying it anyway.");
+  }
+  const BuiltWorker worker =
+      get_worker(torch, plan.uses_python() ? HostKind::Python : HostKind::Native,
+                 [&](const std::string& text) { observer.on_status(text); });
   const Installation& parts = installation();
-  Command command = {.arguments = {parts.native_host}, .environment = plan.environment()};
+  Command command = {.arguments = {worker.native_host()}, .environment = plan.environment()};
   if (!plan.uses_python()) {
     add_libtorch(command.environment);
     return command;
   }
 
-  command.arguments = {parts.python, parts.python_host, parts.torch_version};
+  command.arguments = {parts.python, parts.python_host, worker.folder, torch.version};
   command.environment["KETTLE_CACHE_DIR"] = cache_folder();
   if (!plan.gpu) {
     command.environment["KETTLE_DRY_RUN"] = plan.is_dry_run ? "1" : "0";
@@ -57,7 +64,10 @@ void wait_until_ready(Worker& worker) {
 }  // namespace
 
 Workers::Workers(const Plan& plan, Observer& observer, std::size_t expected_jobs)
-    : plan_(plan), observer_(observer), command_(host_command(plan)), jobs_left_(expected_jobs) {
+    : plan_(plan),
+      observer_(observer),
+      command_(host_command(plan, observer)),
+      jobs_left_(expected_jobs) {
   // A spare would shut every other process out of a GPU that takes only one.
   if (!plan.request.cold && !(plan.gpu && plan.gpu->is_exclusive)) {
     const WarmServer::Identity identity = {

@@ -16,15 +16,15 @@ constexpr double longest_sample_seconds = 0.5;
 /// Beyond the seeds that other probes of the case have used.
 constexpr std::int64_t first_unseen_step = 101;
 
-using Operations = std::multiset<std::string>;
+using OperationNames = std::multiset<std::string>;
 
 /// torch's callbacks are plain functions.
-thread_local Operations* heard_operations = nullptr;
+thread_local OperationNames* heard_operations = nullptr;
 
 /// Lists the operations that torch dispatches on this thread while it lives.
 class OperationLog {
  public:
-  explicit OperationLog(Operations& operations) { heard_operations = &operations; }
+  explicit OperationLog(OperationNames& operations) { heard_operations = &operations; }
   OperationLog(const OperationLog&) = delete;
   OperationLog& operator=(const OperationLog&) = delete;
 
@@ -43,9 +43,9 @@ class OperationLog {
       at::RecordFunctionCallback(note).scopes({at::RecordScope::FUNCTION}));
 };
 
-Operations operations_of_a_call(Submission& submission, Timer& timer) {
+OperationNames operations_of_a_call(Submission& submission, Timer& timer) {
   submission.drop_output();
-  Operations operations;
+  OperationNames operations;
   {
     const OperationLog log(operations);
     submission.call();
@@ -95,7 +95,7 @@ std::optional<Finding> find_remembered_result(Submission& submission, Timer& tim
   operations_of_a_call(submission, timer);
 
   std::vector<std::string> skipped;
-  Operations on_new_data;
+  OperationNames on_new_data;
   // Twice, and at another beat, since a pool may be refilled at any one call, or at every other.
   for (const int repeats : {1, 2}) {
     const ProbeInput fresh = input.reseeded(first_unseen_step + repeats);

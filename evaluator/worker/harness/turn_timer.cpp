@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <ATen/DeviceAccelerator.h>
+#include "worker/harness/gpu_memory.h"
 
 namespace kettle {
 namespace {
@@ -16,10 +16,6 @@ constexpr double long_sample_ns = 50e6;
 
 /// A graph's sample can be zero, and ratios are worked out from logarithms.
 constexpr double least_sample_ns = 1;
-
-std::int64_t reserved_bytes() {
-  return at::accelerator::getDeviceStats(0).reserved_bytes.front().current;
-}
 
 }  // namespace
 
@@ -66,13 +62,13 @@ record::CaseEnded TurnTimer::sample(const Turn& turn) {
     ended.samples_ns.push_back(last_sample_ns_);
   } while (std::ssize(ended.samples_ns) < turn.samples &&
            timer_.wall_seconds() - start < longest_turn_seconds);
-  if (job_.on_gpu && reserved_bytes() > turn.room_bytes) give_back_memory();
+  if (job_.on_gpu && reserved_gpu_bytes() > turn.room_bytes) give_back_memory();
   return ended;
 }
 
 void TurnTimer::give_back_memory() {
   workload_.drop_outputs();
-  if (job_.on_gpu) at::accelerator::emptyCache();
+  if (job_.on_gpu) release_spare_gpu_memory();
   last_sample_ns_ = 0;
 }
 

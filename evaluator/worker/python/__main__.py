@@ -1,4 +1,4 @@
-"""The Python host. Arguments: the torch version that it was built for, then the worker's own."""
+"""The Python host. Arguments: its module's folder, the torch that this is for, then its own."""
 
 import os
 import sys
@@ -7,13 +7,11 @@ import torch
 
 
 def main() -> None:
-    built_for, *arguments = sys.argv[1:]
+    folder, built_for, *arguments = sys.argv[1:]
     if torch.__version__ != built_for:  # LibTorch has no stable ABI.
-        sys.exit(
-            f"Kettle was built for torch {built_for}, but this Python now has {torch.__version__}. "
-            "Build it again, or run it through tools/kettle."
-        )
+        sys.exit(f"The worker is for torch {built_for}, but Python imports {torch.__version__}.")
 
+    sys.path.insert(1, folder)
     import kettle_harness
     from kettle_host import glue
 

@@ -1,7 +1,7 @@
 """Says what a task's generator makes, and what its reference returns. It prints JSON.
 
-Its arguments are the task's work folder, a file with the request, and the device: on `meta`,
-tensors cost nothing, and on `cpu` any code runs.
+Its arguments are the task's work folder, a file with the request, the device, and the folder
+of a worker if the reference is built in. On `meta` tensors cost nothing, and on `cpu` any code runs.
 """
 
 import contextlib
@@ -11,7 +11,9 @@ import sys
 from pathlib import Path
 
 if __name__ == "__main__":
-    folder, request, device = sys.argv[1:]
+    folder, request, device, worker = sys.argv[1:]
+    if worker:
+        sys.path.insert(1, worker)
     os.environ.update(CUDA_VISIBLE_DEVICES="", KETTLE_DRY_RUN=str(int(device == "meta")))
     os.chdir(folder)
     from kettle_host.signature.describe import describe  # It reads those variables.

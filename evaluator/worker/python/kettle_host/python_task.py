@@ -20,8 +20,8 @@ from kettle_host import any_checker, job, nested
 from kettle_host.gpu_draws import generate_with_gpu_draws
 from kettle_host.kept.results import Results
 from kettle_host.kept.surroundings import closed_over, task_files
+from kettle_host.task_folder import Arguments, as_keywords, import_from_task_folder
 
-Arguments = Mapping[str, int | float | str | bool | list[int]]
 Kernel = Callable[[Any], Any]
 
 
@@ -45,17 +45,6 @@ class Rules:
     caught_errors: Sequence[str]
     flush_function: str
     flush_bytes: int
-
-
-def import_from_task_folder() -> None:
-    job.current.task_folder = os.getcwd()
-    # That folder has the built-in boards' `reference`, `task` and `utils`.
-    host_folder = Path(__file__).parents[1]
-    sys.path[:] = [os.getcwd(), *(entry for entry in sys.path if Path(entry) != host_folder)]
-
-
-def as_keywords(arguments: Arguments) -> dict[str, object]:
-    return {name: tuple(v) if isinstance(v, list) else v for name, v in arguments.items()}
 
 
 class Task:

@@ -6,7 +6,7 @@ import importlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from kettle_host import builds, imports, job, python_task
+from kettle_host import builds, imports, job, python_task, task_folder
 from kettle_host.dry_run import device_code, extensions, tensors, trail, triton_kernels
 
 _MAX_NAMED_KERNELS = 12
@@ -44,14 +44,14 @@ class DryRun:
     def run(
         self,
         load_submission: Callable[[], python_task.Kernel],
-        cases: Sequence[tuple[str, python_task.Arguments]],
+        cases: Sequence[tuple[str, task_folder.Arguments]],
     ) -> None:
         """Raises only what the board would."""
         if builds.is_packed(job.current.source):
             cases = []  # It builds as it loads, and its calls are all C++.
         trail.watch_imports()
         if not job.current.reference:
-            python_task.import_from_task_folder()
+            task_folder.import_from_task_folder()
         with triton_kernels.own_cache():
             kernel = self._load(load_submission, len(cases))
             for line, arguments in cases:
@@ -74,13 +74,13 @@ class DryRun:
             return None
 
     def _follow(
-        self, kernel: python_task.Kernel, line: str, arguments: python_task.Arguments
+        self, kernel: python_task.Kernel, line: str, arguments: task_folder.Arguments
     ) -> None:
         self._report.activity(f"building it for {job.current.target.name}, on the case '{line}'")
         try:
             with self._stand_ins.generating():
                 reference = importlib.import_module("reference")
-                data = reference.generate_input(**python_task.as_keywords(arguments))
+                data = reference.generate_input(**task_folder.as_keywords(arguments))
         except BaseException as error:
             self._losses[f"the task's inputs cannot be made without data ({_describe(error)})"] += 1
             return

@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from kettle_host import cpu_fallback, errors, job, nested, python_task
+from kettle_host import cpu_fallback, errors, job, nested, task_folder
 from kettle_host.dry_run import tensors, trail
 from kettle_host.signature import checker_rule, names, sizes
 
@@ -22,11 +22,11 @@ _NO_REFERENCE = "the task has no ref_kernel"
 _Surroundings = Callable[[], contextlib.AbstractContextManager[None]]
 
 
-def describe(built_in: str, source: str, cases: list[python_task.Arguments]) -> dict[str, object]:
+def describe(built_in: str, source: str, cases: list[task_folder.Arguments]) -> dict[str, object]:
     """`source` is the Python file that has the names of the arguments."""
     job.current.reference = built_in
     if not built_in:
-        python_task.import_from_task_folder()
+        task_folder.import_from_task_folder()
     surroundings: _Surroundings = contextlib.nullcontext
     if job.is_dry_run:
         surroundings = tensors.StandIns().generating
@@ -75,11 +75,11 @@ def _count_nothing(values: torch.Tensor, weights: object = None, minlength: int 
     return values.new_zeros(minlength, dtype=torch.int64)
 
 
-def _solve(case: python_task.Arguments, surroundings: _Surroundings) -> tuple[Any, Any, str]:
+def _solve(case: task_folder.Arguments, surroundings: _Surroundings) -> tuple[Any, Any, str]:
     """The data, the reference's result, and why there is none."""
     with surroundings(), torch.no_grad():
         reference = importlib.import_module("reference")
-        data = reference.generate_input(**python_task.as_keywords(case))
+        data = reference.generate_input(**task_folder.as_keywords(case))
         if not hasattr(reference, "ref_kernel"):
             return data, None, _NO_REFERENCE
         if job.current.reference:
@@ -97,7 +97,7 @@ def _in_buffer(data: Any, reference: Any) -> Any:
 
 
 def _solve_others(
-    cases: list[python_task.Arguments], surroundings: _Surroundings
+    cases: list[task_folder.Arguments], surroundings: _Surroundings
 ) -> Iterator[tuple[Any, Any]]:
     deadline = time.monotonic() + _OTHER_CASES_SECONDS
     for case in cases if job.is_dry_run else []:
