@@ -93,33 +93,33 @@ struct Tally {
   /// An operator that is counted may be made of others that would be.
   bool is_inside = false;
 };
-thread_local Tally tally;
+thread_local Tally counting;
 
 std::unique_ptr<at::ObserverContext> on_enter(const at::RecordFunction& call) {
   const auto formula = formulas().find(call.name());
-  if (tally.is_inside || formula == formulas().end()) return nullptr;
+  if (counting.is_inside || formula == formulas().end()) return nullptr;
   const Operands operands = call.inputs().slice(formula->second.first);
-  tally.operations[operands[0].toTensor().scalar_type()] += formula->second.count(operands);
-  tally.is_inside = true;
+  counting.operations[operands[0].toTensor().scalar_type()] += formula->second.count(operands);
+  counting.is_inside = true;
   struct Counted : at::ObserverContext {};
   return std::make_unique<Counted>();
 }
 
 void on_leave(const at::RecordFunction& /*call*/, at::ObserverContext* counted) {
-  if (counted) tally.is_inside = false;
+  if (counted) counting.is_inside = false;
 }
 
 }  // namespace
 
 Operations count_operations(const std::function<void()>& work) {
-  tally = {};
+  counting = {};
   const at::CallbackHandle handle =
       at::addThreadLocalCallback(at::RecordFunctionCallback(on_enter, on_leave)
                                      .needsInputs(true)
                                      .scopes({at::RecordScope::FUNCTION}));
   const auto remove = c10::make_scope_exit([handle] { at::removeCallback(handle); });
   work();
-  return tally.operations;
+  return counting.operations;
 }
 
 }  // namespace kettle
