@@ -30,7 +30,6 @@ macro(find_library_package name debian_package)
     list(APPEND missing ${debian_package})
   endif()
 endmacro()
-find_library_package(Boost libboost-dev CONFIG)
 find_library_package(CLI11 libcli11-dev)
 find_library_package(fmt libfmt-dev)
 find_library_package(nlohmann_json nlohmann-json3-dev 3.9)
@@ -42,6 +41,12 @@ if(Torch_PACKAGE)
 endif()
 if(KETTLE_BUILD_BENCHMARKS)
   find_library_package(benchmark libbenchmark-dev)
+endif()
+
+# Not by its CMake package, which conda ships only with its compiled libraries.
+find_path(BOOST_INCLUDE_DIR boost/math/distributions/students_t.hpp)
+if(NOT BOOST_INCLUDE_DIR)
+  list(APPEND missing libboost-dev)
 endif()
 
 # The library is enough: see support/digest.cpp.
@@ -70,6 +75,9 @@ endif()
 get_target_property(fmt_folders fmt::fmt INTERFACE_INCLUDE_DIRECTORIES)
 list(GET fmt_folders 0 fmt_folder)
 set(KETTLE_FMT_HEADERS ${fmt_folder}/fmt)
+
+add_library(Boost::headers INTERFACE IMPORTED)
+target_include_directories(Boost::headers INTERFACE ${BOOST_INCLUDE_DIR})
 
 find_path(XXHASH_INCLUDE_DIR xxhash.h)
 add_library(xxhash::xxhash INTERFACE IMPORTED)

@@ -1,5 +1,6 @@
 """Boards with their own references, on the CPU."""
 
+import json
 import unittest
 
 from kettle_testing import BUILD, FAKE_DRIVER, ROOT, KettleTest, python_kernel, torch_has_cuda
@@ -205,6 +206,21 @@ class Boards(PythonTasks, KettleTest):
         self.assertIn("did you mean 'pmpp", self.kettle("boards", "--task", "task", expect=113).err)
         self.write_task(reference=REFERENCE.replace("x = torch.rand(n", "x = torch.rand(-n"))
         self.assertIn("reference.py:7: RuntimeError", self.run_on_task(expect=1).result["error"])
+
+    def test_the_signatures_on_file_are_those_of_the_built_in_references(self):
+        """Another seed in the first test has the reference asked instead."""
+        specs = sorted(ROOT.glob("task_specs/*/task.yml"))
+        known = json.loads((ROOT / "task_specs/signatures.json").read_text())
+        self.assertEqual([f"{name}_v2" for name in known], [spec.parent.name for spec in specs])
+        for spec in specs:
+            self.write("task.yml", spec.read_text().replace("seed: ", "seed: 1", 1))
+            [asked] = self.kettle("boards", "--task", ".").result["boards"]
+            no_torch = {"KETTLE_PYTHON": "false"}
+            [filed] = self.kettle("boards", spec.parent.name, env=no_torch).result["boards"]
+            self.assertNotEqual(asked["tests"][0], filed["tests"][0])
+            self.assertTrue(filed["arguments"])
+            for part in "arguments", "outputs":
+                self.assertEqual(asked[part], filed[part])
 
     def test_a_checkouts_changed_board_wins(self):
         self.write_task()

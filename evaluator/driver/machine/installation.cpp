@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/folders.h"
+#include "support/text.h"
 
 namespace kettle {
 namespace {
@@ -31,9 +32,7 @@ fs::path find_python() {
   }
   const fs::path prefix = install_prefix();
   if (const auto built_with = try_read_file(prefix / local_folder / "python")) {
-    // CMake ends it with a line break.
-    if (const auto found = find_program(built_with->substr(0, built_with->rfind('\n'))))
-      return *found;
+    if (const auto found = find_program(std::string(trim(*built_with)))) return *found;
   }
 
   // A virtual or conda environment, as against ~/.local, whose bin/ may hold any Python.
