@@ -48,6 +48,7 @@ add_part(evaluator/include share/kettle/include)
 add_part(evaluator/include include)
 add_part(docs/result.schema.json share/kettle/result.schema.json)
 add_part(cmake/locate_torch.py libexec/kettle/locate_torch.py)
+add_part(evaluator/driver/remote/installer.py libexec/kettle/installer.py)
 install_copy(evaluator/worker/python ${root}/libexec/kettle/python-host)
 
 # Where each shell looks by itself, under the usual prefixes.

@@ -18,7 +18,7 @@ PYTHON_PROGRAMS = [
     ["python"],
     ["tools/setup", "tools/linters.py", "tools/manylinux.py", "cmake", ".ci"],
     ["tools/benchmarks"],
-    ["evaluator/driver/pack/launcher/launcher.py"],
+    ["evaluator/driver/pack/launcher/launcher.py", "evaluator/driver/remote/installer.py"],
     ["examples/softmax"],
     *([str(path)] for path in sorted(ROOT.glob("submissions/*/*.py"))),
 ]

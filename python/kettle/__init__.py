@@ -201,9 +201,9 @@ def schema() -> dict[str, Any]:
     return document
 
 
-def stop() -> None:
+def stop(*, on: str | None = None) -> None:
     """Ends the warm workers, which otherwise hold their memory for a few idle minutes."""
-    answer = _program.run(["stop"])
+    answer = _program.run(["stop", *flags(on=on)])
     if answer.exit_code != 0:
         raise Error(answer.complaint())
 

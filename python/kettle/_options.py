@@ -9,6 +9,8 @@ StrPath = str | os.PathLike[str]
 # A case line, such as "size: 1025; seed: 1", or its fields as `boards` gives them.
 CaseLike = str | Mapping[str, object]
 
+_REPEATED = ("cases", "on")
+
 
 class Options(TypedDict, total=False):
     """What every function that judges a file takes. None is the same as leaving one out."""
@@ -17,6 +19,7 @@ class Options(TypedDict, total=False):
     problems: StrPath | None
     task: StrPath | None
     device: str | None
+    on: str | Sequence[str] | None
     cases: Sequence[CaseLike] | None
     all_cases: bool
     secret_seed: int | None
@@ -44,7 +47,11 @@ def option_flags(options: Options) -> list[str]:
     if unknown := sorted(options.keys() - Options.__annotations__.keys()):
         known = ", ".join(Options.__annotations__)
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}; the options are {known}")
-    words = flags(**{name: value for name, value in options.items() if name != "cases"})
+    words = flags(**{name: value for name, value in options.items() if name not in _REPEATED})
+    machines = options.get("on")
+    if machines is not None:
+        for machine in [machines] if isinstance(machines, str) else _several("on", machines):
+            words += flags(on=machine)
     cases = options.get("cases")
     if cases is not None:
         for case in _several("cases", cases):

@@ -151,6 +151,7 @@ class Point(Record):
     outcome: Literal["faster", "slower", "same", "unclear"] | None
     stage: Literal["dropped", "screened", "finalist", "tested"] | None
     device: str
+    machine: str | None
 
 
 class Winner(Record):
@@ -207,6 +208,7 @@ class Result(Record):
     schema: int
     command: str
     run_id: int | None
+    machine: str | None
     verdict: Verdict
     exit_code: int
     success: bool

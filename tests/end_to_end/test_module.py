@@ -39,6 +39,15 @@ class Module(KettleTest):
         stack.callback(os.chdir, Path.cwd())
         os.chdir(self.folder)
 
+    def test_on_takes_a_machine_or_several(self):
+        ways = {name: {"command": ["env"], "kettle": str(self.program)} for name in "ab"}
+        os.environ["KETTLE_MACHINES"] = self.write("machines.yml", json.dumps({"machines": ways}))
+        file = self.write("k.cpp", SWEPT)
+        self.assertEqual(kettle.test(file, cases=SMALL, on="a").machine, "a")
+        points = kettle.sweep(file, {"A": [0, 1, 2, 3]}, cases=SMALL, on=["a", "b"]).points
+        self.assertLessEqual({point.machine for point in points}, {"a", "b"})
+        self.assertRaises(kettle.Error, kettle.test, file, on=["a", "b"])
+
     def test_a_result_is_the_json_with_attributes(self):
         file = self.write("-k.py", python_kernel(f"print('hello')\n{RIGHT}"))
         result = kettle.leaderboard(Path(file), cases=[{"size": 1000, "seed": 1}], secret_seed=0)

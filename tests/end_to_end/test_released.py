@@ -8,7 +8,7 @@ import subprocess
 import sys
 import unittest
 
-from kettle_testing import BUILD, ROOT, SMALL, KettleTest
+from kettle_testing import BUILD, RIGHT, ROOT, SMALL, KettleTest
 from private_packages import make_importable
 
 make_importable("schema", "jsonschema")
@@ -84,6 +84,18 @@ class HistoryFormat1(KettleTest):
         self.assertEqual(self.kettle("show", "best").result["run_id"], 1)
         self.assertEqual(self.kettle("test", "run:1", *SMALL).result["run_id"], 3)
         self.kettle("test", "run:2", *SMALL, expect=112)
+
+
+class MachinesFormat1(KettleTest):
+    def test_each_machine_is_reached_by_its_command_and_program(self):
+        env = {
+            "KETTLE_MACHINES": str(ROOT / "tests/released/2/machines.yml"),
+            "PATH": f"{BUILD}/bin:{self.environment['PATH']}",
+        }
+        body = f"assert os.environ['PLACE'] == 'one'\n{RIGHT}"
+        self.run_python(body, *SMALL, "--on=here", env=env)
+        run = self.run_python(body, *SMALL, "--on=absent", env=env, expect=4)
+        self.assertIn("/no/such/kettle", run.err)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,14 @@
+import os
 import signal
 import unittest
 
-from kettle_testing import SMALL, wait_until
+from far_side import FarSideTest
+from kettle_testing import RIGHT, SMALL, is_running, python_kernel, wait_until
 from slurm_cluster import SlurmTest, enter_own_network
 from timed_kernels import SWEPT
 
 
-class OnSlurm(SlurmTest):
+class OnSlurm(FarSideTest, SlurmTest):
     def arguments(self, *grid):
         file = self.write("k.cpp", SWEPT)
         return ("sweep", file, *grid, *SMALL, "--slurm", "--partition=quick", "--journal=journal")
@@ -39,6 +41,43 @@ class OnSlurm(SlurmTest):
     def test_slurms_own_refusal_is_passed_on(self):
         run = self.kettle(*self.arguments("--param=A=0"), "--gres=gpu:1", expect=1)
         self.assertIn("sbatch failed", run.result["error"])
+
+    def through_srun(self, *options, **machine):
+        return self.add_machine("cluster", "srun", "--partition=quick", *options, **machine)
+
+    def assert_no_job_is_left(self):
+        wait_until(lambda: not self.slurm("squeue", "-h"))
+
+    def test_srun_gives_the_local_results(self):
+        on = self.through_srun()
+        for body, code in (RIGHT, 0), (f"{RIGHT} * 2", 112), ("raise KeyError(7)", 1):
+            here, there = (self.run_python(body, *SMALL, *way, expect=code) for way in ([], [on]))
+            self.assertEqual(there.out.replace(" --on cluster", ""), here.out)
+        run = self.kettle("sweep", self.write("k.cpp", SWEPT), "--param=A=8,0", *SMALL, on)
+        self.assertEqual([point["verdict"] for point in run.result["points"]], ["pass", "fail"])
+        self.assert_no_job_is_left()
+
+    def test_what_srun_cannot_do_is_not_run(self):
+        for on, words in [
+            (lambda: self.through_srun("--gpus=1"), "cannot reach cluster: srun"),
+            (lambda: self.through_srun(kettle="no-kettle-here"), "kettle install --on cluster"),
+        ]:
+            self.assertIn(words, self.run_python(RIGHT, *SMALL, on(), expect=4).err)
+
+    def test_ctrl_c_or_a_cancelled_job_ends_both_ends_of_srun(self):
+        for code in 130, 4:
+            note = self.state / f"pid-{code}"
+            hang = f"open({str(note)!r}, 'w').write(str(os.getpid())); time.sleep(600)"
+            file = self.write("k.py", python_kernel(hang))
+            process = self.start("test", file, *SMALL, self.through_srun(), start_new_session=True)
+            worker = self.pid_written_to(note)
+            if code == 130:
+                os.killpg(process.pid, signal.SIGINT)
+            else:
+                self.slurm("scancel", self.slurm("squeue", "-h", "-o%A"))
+            self.assertEqual(process.wait(timeout=60), code)
+            wait_until(lambda worker=worker: not is_running(worker))
+            self.assert_no_job_is_left()
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ ExitCode run_command_line(const std::vector<std::string>& words) {
   Commands commands(app, words);
   for (const auto add :
        {add_evaluations, add_new, add_new_task, add_pack, add_compare, add_sweep, add_profile,
-        add_report, add_log, add_show, add_boards, add_doctor, add_stop, add_serve})
+        add_report, add_log, add_show, add_boards, add_doctor, add_install, add_stop, add_serve})
     add(commands);
   add_completion(commands);
 

@@ -23,6 +23,7 @@ void add_log(Commands& commands);
 void add_show(Commands& commands);
 void add_boards(Commands& commands);
 void add_doctor(Commands& commands);
+void add_install(Commands& commands);
 void add_stop(Commands& commands);
 void add_serve(Commands& commands);
 

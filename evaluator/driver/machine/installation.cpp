@@ -59,6 +59,7 @@ const Installation& installation() {
       .python_host = install_prefix() / "libexec/kettle/python-host",
       .build_tracer = install_prefix() / "libexec/kettle/build-tracer.so",
       .torch_locator = install_prefix() / "libexec/kettle/locate_torch.py",
+      .remote_installer = install_prefix() / "libexec/kettle/installer.py",
       .worker_source = install_prefix() / "share/kettle/source",
       .worker_parts = install_prefix() / "libexec/kettle/worker-parts",
       .libraries = install_prefix() / "libexec/kettle/lib",

@@ -18,6 +18,7 @@ struct Installation {
   fs::path python_host;
   fs::path build_tracer;
   fs::path torch_locator;
+  fs::path remote_installer;
 
   // What driver/worker_build makes a worker from.
   fs::path worker_source;

@@ -34,7 +34,8 @@ PipeEnds open_pipe() {
 
 }  // namespace
 
-Connection::Connection(const Machine& machine, const std::vector<std::string>& arguments) {
+Connection::Connection(const Machine& machine, const std::vector<std::string>& arguments)
+    : command_name_(machine.command.front()) {
   Command command = {.arguments = machine.command};
   const auto program = find_program(machine.command.front());
   if (!program) {
@@ -85,6 +86,12 @@ std::string Connection::last_words() const {
   }
   return fmt::format("{}",
                      fmt::join(std::span(lines).last(std::min(lines.size(), last_lines)), " / "));
+}
+
+std::string Connection::account_of(const ExitStatus& ending) const {
+  const std::string words = last_words();
+  return fmt::format("{} {}{}", command_name_, ending.describe(),
+                     words.empty() ? "" : ": " + words);
 }
 
 bool Connection::wait(double seconds) {

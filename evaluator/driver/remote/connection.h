@@ -39,10 +39,13 @@ class Connection {
 
   /// Gives the command a moment to end by itself, and then ends it.
   ExitStatus finish(double seconds);
+  /// "ssh exited with code 255", and its last words.
+  std::string account_of(const ExitStatus& ending) const;
 
  private:
   bool wait(double seconds);
 
+  std::string command_name_;
   std::optional<PipeWriter> in_;
   std::optional<PipeReader> out_;
   std::optional<PipeReader> err_;

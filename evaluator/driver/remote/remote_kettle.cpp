@@ -178,8 +178,7 @@ Answer RemoteKettle::complete(message::Done done) {
 void RemoteKettle::on_closed() {
   const ExitStatus ending = connection_.value().finish(ending_seconds);
   const std::string words = connection_.value().last_words();
-  const std::string account = fmt::format("{} {}{}", machine_.command.front(), ending.describe(),
-                                          words.empty() ? "" : ": " + words);
+  const std::string account = connection_.value().account_of(ending);
   connection_.reset();
   const Stage reached = std::exchange(stage_, Stage::Unsent);
   stop_if_interrupted();

@@ -51,7 +51,7 @@ TEST(Journal, OnlyTheBoardsOwnVerdictsOutliveARun) {
                               ExitCode::Error, ExitCode::CudaError, ExitCode::Usage}) {
     Point ended = point(std::to_string(static_cast<int>(code)).c_str(), 10, 10);
     ended.outcome.code = code;
-    journal.add(ended);
+    journal.add(ended, {});
   }
   EXPECT_EQ(journal.points().size(), 6U);
   EXPECT_FALSE(journal.set_aside_what_is_stale());
@@ -86,7 +86,7 @@ TEST(Journal, ALineThatNoSweepWroteIsPassedOver) {
   write_file(path, read_file(path) + R"({"finals":)" + std::string(200'000, '[') +
                        std::string(200'000, ']') + "}\r\n");
   Journal journal(path, "s");
-  journal.add(point("2", 10, 10));
+  journal.add(point("2", 10, 10), {});
   EXPECT_EQ(journal.points().size(), 1U);
 }
 

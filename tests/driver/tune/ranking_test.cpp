@@ -17,9 +17,9 @@ TEST(Ranking, CardsAreComparedThroughTheirBaselinesAndOnlyAFinalistWins) {
   const TemporaryFolder folder;
   Journal journal(folder.path() / "journal", "s");
   const std::vector<Parameters> grid = grid_of(parse_axes({"N=1,2,3,4,5,6"}));
-  journal.add(point("1", 180, 200));  // On a card that is half as fast.
+  journal.add(point("1", 180, 200), {});  // On a card that is half as fast.
   for (const auto& [value, time] : {std::pair("2", 95), {"3", 96}, {"4", 97}, {"5", 98}}) {
-    journal.add(point(value, time, 100));
+    journal.add(point(value, time, 100), {});
   }
   const std::vector<Parameters> finalists = choose_finalists(grid, journal);
   EXPECT_THAT(finalists, ElementsAre(grid[0], grid[1], grid[2], grid[3]));
@@ -56,10 +56,10 @@ TEST(Ranking, FinalistsKeepTheirBaselineWhenOtherPointsHadNone) {
   const std::vector<Parameters> grid = grid_of(parse_axes({"N=1,2,3,4,5"}));
   std::vector<Point> finals;
   for (const char* value : {"1", "2", "3", "4"}) {
-    journal.add(finals.emplace_back(point(value, 50 + std::stoi(value), 100)));
+    journal.add(finals.emplace_back(point(value, 50 + std::stoi(value), 100)), {});
     finals.back().stage = Point::Stage::Finalist;
   }
-  journal.add(point("5", 90, 0));
+  journal.add(point("5", 90, 0), {});
   journal.add_finals(finals);
   EXPECT_DOUBLE_EQ(rank_points(grid, journal).front().relative_time(), 0.51);
 }
