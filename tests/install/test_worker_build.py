@@ -52,7 +52,9 @@ class OnDemand(InstallTest):
         return sorted(self.log.read_text().split()[::2])
 
     def worker_row(self):
-        return next(row for row in self.kettle("doctor").result["checks"] if row["name"] == "worker")
+        return next(
+            row for row in self.kettle("doctor").result["checks"] if row["name"] == "worker"
+        )
 
     def start_stalled(self, **options):
         """Returns once the last unit is under way, and so another is done."""

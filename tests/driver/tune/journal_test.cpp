@@ -15,13 +15,13 @@ Point point(const char* value, double score_ns, double baseline_ns) {
 TEST(Journal, ACutAtAnyByteLosesOnlyThatLine) {
   const TemporaryFolder folder;
   const fs::path path = folder.path() / "journal";
-  Journal(path, "s").add(point("1", 10, 10));
+  Journal(path, "s").add(point("1", 10, 10), {});
   const std::size_t whole = fs::file_size(path);
-  Journal(path, "s").add(point("2", 20, 10));
+  Journal(path, "s").add(point("2", 20, 10), {});
   const std::string text = read_file(path);
   for (std::size_t size = whole; size < text.size() - 1; size += 7) {
     write_file(path, text.substr(0, size));
-    Journal(path, "s").add(point("3", 30, 10));
+    Journal(path, "s").add(point("3", 30, 10), {});
     const Journal reopened(path, "s");
     EXPECT_EQ(reopened.points().size(), 2U);
     EXPECT_EQ(reopened.points().at({{"N", "3"}}).score_ns, 30);
@@ -82,7 +82,7 @@ TEST(Journal, NothingOutlivesAChangeToAFileThatAPointRead) {
 TEST(Journal, ALineThatNoSweepWroteIsPassedOver) {
   const TemporaryFolder folder;
   const fs::path path = folder.path() / "journal";
-  Journal(path, "s").add(point("1", -5, 10));
+  Journal(path, "s").add(point("1", -5, 10), {});
   write_file(path, read_file(path) + R"({"finals":)" + std::string(200'000, '[') +
                        std::string(200'000, ']') + "}\r\n");
   Journal journal(path, "s");
