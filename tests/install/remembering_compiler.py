@@ -1,8 +1,8 @@
 """A `c++` that compiles each of the worker's units once for all the tests, to save minutes.
 
-It keeps them in REMEMBERED_OBJECTS, under the installation's digest and torch's real folder. It adds
-each unit's name and its own id to the file UNIT_LOG, and stalls on the unit that STALL_ON names.
-Everything else is really compiled, and everything is really linked.
+It keeps them in REMEMBERED_OBJECTS, under the installation's digest and torch's real folder. It
+adds each unit's name and its own id to the file UNIT_LOG, and stalls on the one that STALL_ON
+names. Everything else is really compiled, and everything is really linked.
 """
 
 import fcntl

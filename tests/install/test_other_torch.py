@@ -1,6 +1,6 @@
 """Runs other tests on the torch that KETTLE_TEST_TORCH names, with a worker built on demand.
 
-Their names may follow it in that variable. By default they are those that reach furthest into torch.
+Their names may follow it in that variable. The default is those that reach furthest into torch.
 """
 
 import os

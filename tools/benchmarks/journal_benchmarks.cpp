@@ -14,7 +14,7 @@ void load_journal(benchmark::State& state) {
   point.parameters = {{"BLOCK", "@"}, {"WARPS", "8"}};
   point.score_ns = point.baseline_ns = 83123.456;
   point.device = "NVIDIA H100 80GB HBM3 0123abcd";
-  Journal(path, "subject").add(point);
+  Journal(path, "subject").add(point, {});
   std::string text = read_file(path);
   const std::string line = text.substr(text.find('\n') + 1);
   for (std::int64_t i = 1; i < state.range(0); ++i)

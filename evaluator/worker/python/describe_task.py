@@ -1,7 +1,7 @@
 """Says what a task's generator makes, and what its reference returns. It prints JSON.
 
 Its arguments are the task's work folder, a file with the request, the device, and the folder
-of a worker if the reference is built in. On `meta` tensors cost nothing, and on `cpu` any code runs.
+of a worker if the reference is built in. On `meta` tensors cost nothing; on `cpu` any code runs.
 """
 
 import contextlib

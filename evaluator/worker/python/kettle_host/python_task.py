@@ -5,11 +5,8 @@ import dataclasses
 import enum
 import functools
 import importlib
-import os
 import random
-import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
 from types import ModuleType
 from typing import Any
 
