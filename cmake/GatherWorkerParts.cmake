@@ -8,6 +8,13 @@ file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${DRIVER} RESOLVED_DEPENDENCIES_VAR ne
   PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|dl|gcc_s|m|pthread|rt|stdc\\+\\+)\\.so")
 foreach(library IN LISTS needed)
   cmake_path(GET library FILENAME name)
+  # A compiler's own folders are in no run path, so the system's library may have been found instead.
+  foreach(linked IN LISTS LINKED)
+    string(REGEX REPLACE "\\.so.*" "" stem ${name})
+    if(linked MATCHES "/${stem}\\.so[^/]*$")
+      set(library ${linked})
+    endif()
+  endforeach()
   if(NOT EXISTS ${LIBEXEC}/lib/${name})
     file(COPY_FILE ${library} ${LIBEXEC}/lib/${name})
   endif()

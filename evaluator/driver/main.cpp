@@ -6,7 +6,7 @@
 int main(int argc, char** argv) try {
   using namespace kettle;
   const std::vector<std::string> words(argv, argv + argc);
-  OldResults old_results(std::span{words}.subspan(1));
+  OldResults old_results(std::span<const std::string>(words).subspan(1));
   TemporaryFolder::remove_abandoned();
   ExitCode code = ExitCode::Pass;
   try {

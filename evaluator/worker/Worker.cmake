@@ -55,6 +55,7 @@ endforeach()
 add_custom_target(kettle_worker_parts
   COMMAND ${CMAKE_COMMAND} -DDRIVER=$<TARGET_FILE:kettle> -DLIBEXEC=${KETTLE_LIBEXEC}
           -DROOT=${CMAKE_CURRENT_SOURCE_DIR} "-DARCHIVES=${archives}"
+          "-DLINKED=${SQLite3_LIBRARIES};${XXHASH_LIBRARY}"
           -P ${PROJECT_SOURCE_DIR}/cmake/GatherWorkerParts.cmake
   DEPENDS kettle kettle_prebuilt VERBATIM)
 

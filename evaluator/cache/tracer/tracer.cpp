@@ -5,9 +5,13 @@
 //
 // This uses only the C library: it must not bring a second libstdc++ into a compiler.
 
+// Up to glibc 2.32 this header defines a `stat` of its own.
+#define stat(...) stat_of_the_header(__VA_ARGS__)
+#include <sys/stat.h>
+#undef stat
+
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
