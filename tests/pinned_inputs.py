@@ -1,15 +1,19 @@
 """The built-in boards' inputs, against those that upstream's own generators gave.
 
-Each figure in pinned_inputs.json is `checksum` of one input of a board's first test case, with
-torch 2.11, on a CPU or an H100. It is no hash, since CPUs differ in the last bits of a normal draw.
+Each figure in pinned_inputs.json is `checksum` of one input of a board's first test case, on a
+CPU or an H100. It is no hash, since CPUs differ in the last bits of a normal draw. Up to 2.11,
+torch draws other float16 values on a CPU.
 """
 
+import importlib.metadata
 import json
 from pathlib import Path
 
 from kettle_testing import python_kernel
 
 PINNED = json.loads(Path(__file__).with_suffix(".json").read_text())
+if importlib.metadata.version("torch").startswith("2.11."):
+    PINNED["cpu"] |= PINNED["cpu, torch 2.11"]
 SHOWING = """
 def checksum(tensor):
     values = tensor.cpu().double().flatten()
