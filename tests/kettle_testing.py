@@ -1,5 +1,6 @@
 """Runs the built `kettle` as a user would, giving each test class its own cache and workers."""
 
+import ctypes
 import dataclasses
 import importlib.util
 import json
@@ -200,11 +201,18 @@ def torch_has_cuda():
     return runpy.run_path(str(version))["cuda"] is not None
 
 
+def has_driver():
+    """Asked before torch is, which takes seconds to import."""
+    try:
+        return bool(ctypes.CDLL("libcuda.so.1"))
+    except OSError:
+        return False
+
+
 def main_on_gpu():
     """Exits as skipped, never as passed, where there is no GPU."""
-    import torch
-
-    if not (torch.cuda.is_available() and HAS_NVCC):
+    has_gpu = has_driver() and importlib.import_module("torch").cuda.is_available()
+    if not (has_gpu and HAS_NVCC):
         print("skipped: this needs a GPU and nvcc")
         sys.exit(77)
     unittest.main()

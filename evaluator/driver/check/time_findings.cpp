@@ -95,7 +95,9 @@ std::optional<Finding> judge_run_time(const PhaseResult& phase, double limit_sec
     return warning("timeout-risk",
                    fmt::format("the {} phase takes {:.3g} s here, and the board allows {:g}",
                                name_of(phase.phase), seconds, limit_seconds),
-                   fix);
+                   phase.cold_build_seconds > seconds / 2
+                       ? "shorten its build, which is most of that: a slower runner may time out"
+                       : fix);
   }
   for (const CaseResult& timed : phase.cases) {
     if (!schedule || !timed.statistics) continue;

@@ -122,4 +122,9 @@ Operations count_operations(const std::function<void()>& work) {
   return counting.operations;
 }
 
+Operations count_references_operations(const Case& made) {
+  // On a new case, since this one may have its answer already.
+  return count_operations([&] { made.with_tensors(made.tensors())->expected(); });
+}
+
 }  // namespace kettle

@@ -89,7 +89,7 @@ class PeakRates {
 void add_compute_bounds(const ProbeContext& context, const std::string& case_line, PeakRates& rates,
                         CaseCosts& costs) {
   const std::unique_ptr<Case> made = context.task.make_case(context.job.arguments_of(case_line));
-  for (const auto& [dtype, count] : count_operations([&] { made->expected(); })) {
+  for (const auto& [dtype, count] : count_references_operations(*made)) {
     costs.operations += count;
     costs.compute_ns += count / rates.of(dtype);
     costs.tensor_core_ns += count / std::max(rates.of(dtype), rates.of(at::kHalf));

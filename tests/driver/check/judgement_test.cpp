@@ -60,6 +60,11 @@ TEST(TimeFindings, LimitsAreNearFromHalfWay) {
   EXPECT_EQ(judged(89, 1e6), "nothing");
   EXPECT_EQ(judged(91, 1e6), "warning timeout-risk");
   EXPECT_EQ(judged(5, 745e6), "warning timeout-risk");
+
+  PhaseResult building = {.run = ProgramRun{.seconds = 95}};
+  building.cold_build_seconds = 93;
+  EXPECT_THAT(judge_run_time(building, 180, nullptr).value_or(Finding()).fix,
+              testing::HasSubstr("its build"));
 }
 
 TEST(TimeFindings, OthersOnTheCardThrottlingAndPersistenceAreWarnings) {

@@ -10,6 +10,9 @@
 #include <ATen/ops/scaled_dot_product_attention.h>
 #include <gtest/gtest.h>
 
+#include "worker/tasks/built_in/built_in_task.h"
+#include "worker/tasks/built_in/references.h"
+
 namespace kettle {
 namespace {
 
@@ -26,6 +29,21 @@ TEST(Operations, ProductsAreCountedOnceHoweverTheyAreAskedFor) {
   EXPECT_TRUE(count_operations([&] { batch.exp().sum(); }).empty());
   const at::Tensor narrow = at::ones({2, 2}, at::kBFloat16);
   EXPECT_EQ(count_operations([&] { narrow.mm(narrow); }), (Operations{{at::kBFloat16, 16}}));
+}
+
+class IdleSubmission final : public Submission {
+  void load() override {}
+  void bind(const Inputs& /*inputs*/) override {}
+  void call() override {}
+  Output output() override { return {}; }
+  void drop_output() override {}
+};
+
+TEST(Operations, AReferenceThatRanWithItsGeneratorIsCounted) {
+  const std::unique_ptr<Task> task =
+      make_built_in_task(find_reference("matmul"), std::make_unique<IdleSubmission>(), at::kCPU);
+  const std::unique_ptr<Case> made = task->make_case(parse_case("m: 2; n: 3; k: 4; seed: 1"));
+  EXPECT_EQ(count_references_operations(*made), (Operations{{at::kHalf, 48}}));
 }
 
 TEST(Operations, FactorisationsHaveTheirTextbookCounts) {
