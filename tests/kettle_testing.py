@@ -34,6 +34,10 @@ MANUAL = (ROOT / "docs/findings.md").read_text()
 
 HAS_NVCC = bool(shutil.which("nvcc"))
 
+# For a test that takes half a minute or more on two cores, and that CI has no time for.
+SKIPS_SLOW = os.environ.get("KETTLE_TEST_SLOW") == "0"
+slow = unittest.skipIf(SKIPS_SLOW, "KETTLE_TEST_SLOW is 0")
+
 # install/test_other_torch.py runs a script in a Python that the build's own worker is not for.
 OTHER_TORCH = (
     {"KETTLE_PYTHON": sys.executable, "KETTLE_WORKERS_DIR": os.environ["WORKERS_UNDER_TEST"]}
@@ -199,6 +203,14 @@ class KettleTest(unittest.TestCase):
 def torch_has_cuda():
     version = Path(importlib.util.find_spec("torch").origin).with_name("version.py")
     return runpy.run_path(str(version))["cuda"] is not None
+
+
+def main_if_slow_is_wanted():
+    """For a script whose every test is slow, so that it is reported as skipped."""
+    if SKIPS_SLOW:
+        print("skipped: KETTLE_TEST_SLOW is 0")
+        sys.exit(77)
+    unittest.main()
 
 
 def has_driver():

@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from kettle_testing import BUILD, FAKE_DRIVER, ROOT, KettleTest, python_kernel, torch_has_cuda
+from kettle_testing import BUILD, FAKE_DRIVER, ROOT, KettleTest, python_kernel, slow, torch_has_cuda
 from python_tasks import HIDDEN_FAULTS, REFERENCE, RIGHT, SECOND, SOFTMAX, PythonTasks
 
 ONE_CASE = ("--case", "n: 300; seed: 1")
@@ -33,6 +33,7 @@ class Boards(PythonTasks, KettleTest):
             run = self.kettle("benchmark", SOFTMAX / name, "--task", SOFTMAX)
             self.assertEqual(run.flat("benchmark")["benchmark-count"], "2")
 
+    @slow
     def test_every_dialect_that_takes_a_pair_ranks_a_right_kernel_and_fails_a_wrong_one(self):
         names = {path.stem for path in (BUILD / "share/kettle/task_specs/dialects").iterdir()}
         for dialect in sorted(names - {"pmpp1", "mla", "dist", "xent"}):
@@ -207,6 +208,7 @@ class Boards(PythonTasks, KettleTest):
         self.write_task(reference=REFERENCE.replace("x = torch.rand(n", "x = torch.rand(-n"))
         self.assertIn("reference.py:7: RuntimeError", self.run_on_task(expect=1).result["error"])
 
+    @slow
     def test_the_signatures_on_file_are_those_of_the_built_in_references(self):
         """Another seed in the first test has the reference asked instead."""
         specs = sorted(ROOT.glob("task_specs/*/task.yml"))

@@ -4,7 +4,16 @@ import json
 import subprocess
 import unittest
 
-from kettle_testing import HAS_NVCC, RIGHT, ROOT, SMALL, KettleTest, native_kernel, python_kernel
+from kettle_testing import (
+    HAS_NVCC,
+    RIGHT,
+    ROOT,
+    SMALL,
+    KettleTest,
+    native_kernel,
+    python_kernel,
+    slow,
+)
 from timed_kernels import TWO_SIZES, native_sleeping, python_sleeping, sleeping_by_size
 
 # On a busy CPU only a large difference is sure.
@@ -46,6 +55,7 @@ class Compare(KettleTest):
         run = self.kettle("compare", broken, right, *BRIEFLY, expect=1)
         self.assertEqual(outcomes(run), ["failed", "unclear"])
 
+    @slow
     def test_a_file_that_is_wrong_or_dies_only_when_timed_fails(self):
         for fault, code in [("return data[0][0]", 112), ("os._exit(3)", 1)]:
             body = f"if len(data[0]) > 5000:\n    {fault}\nreturn data[0].double().sum()"
@@ -74,6 +84,7 @@ class Compare(KettleTest):
         self.assertRegex(run.out, r"But it is .* slower on 'size: 1000; seed: 1'")
         self.assertRegex(run.out, r"Most to gain in 2\.py: 'size: 1000; seed: 1', .* in 20\.py")
 
+    @slow
     def test_no_process_holds_a_case_while_another_case_is_made(self):
         header = """
         import weakref

@@ -2,7 +2,7 @@
 
 import unittest
 
-from kettle_testing import HAS_NVCC, ROOT, KettleTest, python_kernel, torch_has_cuda
+from kettle_testing import HAS_NVCC, ROOT, KettleTest, python_kernel, slow, torch_has_cuda
 from python_tasks import TASK, UTILS
 
 ADD = """
@@ -169,6 +169,7 @@ class Python(DryRuns):
 class Graphs(DryRuns):
     dialect = "helion"
 
+    @slow
     def test_a_call_that_waits_for_the_gpu_cannot_be_captured(self):
         for body, words in [
             ("a.max().item()", "reads a value"),

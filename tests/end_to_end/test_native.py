@@ -9,6 +9,7 @@ from kettle_testing import (
     SMALL,
     KettleTest,
     native_kernel,
+    slow,
     torch_has_cuda,
     wait_until,
 )
@@ -132,6 +133,7 @@ class Building(KettleTest):
         self.assertIn("Install the CUDA Toolkit", run.out)
 
     @unittest.skipUnless(HAS_NVCC, "needs nvcc")
+    @slow
     def test_every_cuda_starter_compiles_and_is_not_run(self):
         starters = sorted(ROOT.glob("submissions/*/starter.cu"))
         self.assertEqual(len(starters), 8)

@@ -3,7 +3,7 @@ import os
 import subprocess
 import unittest
 
-from kettle_testing import HAS_NVCC, NATIVE_RIGHT, ROOT, SMALL, KettleTest, native_kernel
+from kettle_testing import HAS_NVCC, NATIVE_RIGHT, ROOT, SMALL, KettleTest, native_kernel, slow
 
 BOARDS = sorted(path.name for path in (ROOT / "submissions").iterdir())
 
@@ -174,6 +174,7 @@ class Cuda(KettleTest):
         run = self.kettle("pack", self.write("k.cu", native_kernel("return oops;")), expect=1)
         self.assertIn("oops", run.result["error"])
 
+    @slow
     def test_each_tuned_kernel_builds_for_every_card_of_the_boards(self):
         targets = [f"-gencode=arch=compute_{a},code=sm_{a}" for a in ("80", "89", "90a", "100")]
         for board in BOARDS:

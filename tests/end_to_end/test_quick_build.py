@@ -4,7 +4,16 @@ import random
 import runpy
 import unittest
 
-from kettle_testing import HAS_NVCC, RIGHT, ROOT, SMALL, KettleTest, python_kernel, torch_has_cuda
+from kettle_testing import (
+    HAS_NVCC,
+    RIGHT,
+    ROOT,
+    SMALL,
+    KettleTest,
+    python_kernel,
+    slow,
+    torch_has_cuda,
+)
 
 machine_code = runpy.run_path(str(ROOT / "tools/benchmarks/machine_code.py"))["machine_code"]
 
@@ -155,6 +164,7 @@ class DeviceCode(Builds):
         )
         self.assertEqual(self.reason(run), "")
 
+    @slow
     def test_check_and_cold_compile_it_in_full(self):
         self.cuda(CUDA)
         # `check` also loads it, and finds that it has no bindings.
@@ -225,6 +235,7 @@ class HostCode(Builds):
 
 
 class WithTorchsHeaders(Builds):
+    @slow
     def test_a_function_of_tensors_is_rebuilt_under_a_new_name(self):
         def run(name, body, expect):
             source = (

@@ -7,7 +7,7 @@ import unittest
 
 from far_side import CAN_HIDE, RELAY, SSHD, FarSideTest
 from installing import Environment, InstallTest
-from kettle_testing import RIGHT, SMALL
+from kettle_testing import RIGHT, SMALL, slow
 
 
 class OtherMachine(FarSideTest, InstallTest):
@@ -21,6 +21,7 @@ class OtherMachine(FarSideTest, InstallTest):
         return error
 
     @unittest.skipUnless(SSHD and CAN_HIDE, "needs Debian's openssh-server, and root")
+    @slow
     def test_the_command_that_is_offered_leads_to_a_verdict_through_ssh(self):
         self.build_workers_quickly()
         quick = [f"{name}={self.environment[name]}" for name in ("CXX", "REMEMBERED_OBJECTS")]

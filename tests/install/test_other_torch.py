@@ -11,7 +11,7 @@ import unittest
 from kettle_testing import ROOT, SMALL, KettleTest
 from private_packages import python_packages, setting_up
 
-CHOSEN = ["inputs", "python", "own_task", "interpreter", "causes"]
+CHOSEN = ["inputs", "python", "interpreter"]
 
 if not os.environ.get("KETTLE_TEST_TORCH"):
     print("skipped: KETTLE_TEST_TORCH names no second torch")

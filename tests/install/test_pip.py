@@ -1,7 +1,7 @@
 import shutil
-import unittest
 
 from installing import Environment, InstallTest, files_in
+from kettle_testing import main_if_slow_is_wanted
 from private_packages import python_with
 
 PIP = python_with("pip", "pip")
@@ -31,4 +31,4 @@ class FromGit(InstallTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main_if_slow_is_wanted()

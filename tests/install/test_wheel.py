@@ -3,15 +3,14 @@
 import os
 import shlex
 import shutil
-import unittest
 import zipfile
 
 from installing import Environment, InstallTest
-from kettle_testing import ROOT, SMALL, python_kernel
+from kettle_testing import ROOT, SKIPS_SLOW, SMALL, main_if_slow_is_wanted, python_kernel
 from private_packages import python_with, skip_outside_ci
 from test_pip import pip
 
-if not shutil.which("micromamba"):
+if not (SKIPS_SLOW or shutil.which("micromamba")):
     skip_outside_ci("this needs micromamba")
 
 
@@ -92,4 +91,4 @@ class Wheel(InstallTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main_if_slow_is_wanted()

@@ -7,7 +7,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import unittest
 
 from installing import OTHER_VERSION, SITE_PACKAGES, TORCH_VERSION, Environment, InstallTest
 from kettle_testing import (
@@ -15,6 +14,7 @@ from kettle_testing import (
     ROOT,
     SMALL,
     is_running,
+    main_if_slow_is_wanted,
     native_kernel,
     python_kernel,
     wait_until,
@@ -179,4 +179,4 @@ class OnDemand(InstallTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    main_if_slow_is_wanted()
