@@ -11,7 +11,8 @@ RIGHT = {
     "c = tl.argmax(x, 1)[:, None] + b": "bf16(a).argmax(1, True) + b",
     "c = tl.max(x, 1, return_indices=True)[0][:, None] + b": "bf16(a).amax(1, True) + b",
     "c = tl.sum(tl.where(at == 1, x, 0)) + b": "bf16(a)[0, 1] + b",
-    "c = tl.cumsum(x, 1, reverse=True)": "bf16(a).flip(1).cumsum(1).flip(1)",
+    # Triton 3.7 adds these in fp32, and 3.9 in bf16. Counts are exact in both.
+    "c = tl.cumsum((x > 0).to(tl.bfloat16), 1, reverse=True)": "(a > 0).flip(1).cumsum(1).flip(1)",
     "c = tl.clamp(x, -1, 1)": "bf16(a).clamp(-1, 1)",
     "c = ((x < y) & (x > 0)).to(tl.bfloat16)": "((bf16(a) < bf16(b)) & (a > 0)).double()",
     "c = x.to(tl.float16).to(tl.bfloat16)": "bf16(bf16(a).half())",
