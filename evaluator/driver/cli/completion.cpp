@@ -164,7 +164,8 @@ ExitCode run_completion(const CompletionCommand& options) {
   for (const auto& [word, help] : found.candidates) {
     // A checkout's names are not Kettle's, and bash would put them on the command line as they are.
     if (word.find_first_of(" \t\n$`'\"\\;&|<>()") != word.npos) continue;
-    out.print_line(printable(options.shell == "bash" || help.empty() ? word : word + '\t' + help));
+    const bool shows_help = options.shell != "bash" && !help.empty();
+    out.print_line(printable(shows_help ? fmt::format("{}\t{}", word, help) : word));
   }
   return ExitCode::Pass;
 }

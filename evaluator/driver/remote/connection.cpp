@@ -55,23 +55,23 @@ Connection::Connection(const Machine& machine, const std::vector<std::string>& a
     std::signal(SIGINT, SIG_IGN);
     command.exec();
   }
-  in_.emplace(std::move(in.writing));
-  out_.emplace(std::move(out.reading));
-  err_.emplace(std::move(err.reading));
+  in_ = PipeWriter(std::move(in.writing));
+  out_ = PipeReader(std::move(out.reading));
+  err_ = PipeReader(std::move(err.reading));
 }
 
 Connection::~Connection() {
-  in_->close();
+  in_.close();
   wait(0);  // To wait longer would add a round trip to every command.
 }
 
 void Connection::pump() {
-  std::array events = {in_->event(), out_->event(), err_->event()};
+  std::array events = {in_.event(), out_.event(), err_.event()};
   poll(events.data(), events.size(), pump_milliseconds);
-  in_->write_available();
-  out_->read_available();
-  err_->read_available();
-  while (const auto line = err_->take_line()) complaints_.append(*line + '\n');
+  in_.write_available();
+  out_.read_available();
+  err_.read_available();
+  while (const auto line = err_.take_line()) complaints_.append(*line + '\n');
 }
 
 void Connection::add_noise(std::string_view line) {
@@ -103,7 +103,7 @@ bool Connection::wait(double seconds) {
 }
 
 ExitStatus Connection::finish(double seconds) {
-  in_->close();
+  in_.close();
   if (!wait(seconds)) kill(pid_, SIGTERM);
   if (!wait(terminate_seconds)) kill(pid_, SIGKILL);
   wait(terminate_seconds);

@@ -2,7 +2,7 @@
 
 #include <sys/types.h>
 
-#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,8 +26,8 @@ class Connection {
   /// Closes the pipes, at which a Kettle leaves by itself.
   ~Connection();
 
-  PipeWriter& in() { return *in_; }
-  PipeReader& out() { return *out_; }
+  PipeWriter& in() { return in_; }
+  PipeReader& out() { return out_; }
 
   /// Waits a moment for the pipes, and then moves whatever can be moved.
   void pump();
@@ -46,9 +46,9 @@ class Connection {
   bool wait(double seconds);
 
   std::string command_name_;
-  std::optional<PipeWriter> in_;
-  std::optional<PipeReader> out_;
-  std::optional<PipeReader> err_;
+  PipeWriter in_;
+  PipeReader out_;
+  PipeReader err_;
   CapturedOutput complaints_;
   CapturedOutput noise_;
   pid_t pid_ = -1;

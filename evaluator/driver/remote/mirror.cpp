@@ -12,7 +12,7 @@ namespace {
 constexpr std::chrono::days kept_for(14);
 
 /// No such path can lead out of the mirror.
-const std::string& plain_path(const std::string& path) {
+std::string plain_path(std::string path) {
   if (!path.starts_with('/') || fs::path(path).lexically_normal().native() != path)
     throw std::runtime_error(path + " is not a plain absolute path");
   return path;

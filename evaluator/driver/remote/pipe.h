@@ -15,6 +15,8 @@ namespace kettle {
 
 class PipeReader {
  public:
+  /// One that is closed.
+  PipeReader() = default;
   explicit PipeReader(Fd pipe);
 
   pollfd event() const { return {pipe_.get(), POLLIN, 0}; }
@@ -38,6 +40,8 @@ class PipeReader {
 
 class PipeWriter {
  public:
+  /// One that is closed.
+  PipeWriter() = default;
   explicit PipeWriter(Fd pipe);
 
   /// One that `poll` ignores if there is nothing to write.

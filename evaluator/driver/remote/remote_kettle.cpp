@@ -54,7 +54,7 @@ std::optional<Answer> RemoteKettle::advance(Observer& observer, PointKeeper* poi
 
 std::optional<Answer> RemoteKettle::exchange(Observer& observer, PointKeeper* points) {
   if (stage_ == Stage::Unsent) send_call();
-  Connection& connection = connection_.value();
+  Connection& connection = *connection_;
   keep_alive();
   connection.pump();
   while (const auto line = connection.out().take_line()) {
@@ -76,10 +76,11 @@ std::optional<Answer> RemoteKettle::exchange(Observer& observer, PointKeeper* po
 
 /// It does not wait for the greeting, which would cost a round trip.
 void RemoteKettle::send_call() {
-  is_connection_reused_ = connection_.has_value();
+  is_connection_reused_ = connection_ != nullptr;
   if (!connection_) {
     const std::string program = installed_program(machine_).value_or(machine_.program);
-    connection_.emplace(machine_, std::vector<std::string>{program, "serve", spoken_version()});
+    connection_ = std::make_unique<Connection>(
+        machine_, std::vector<std::string>{program, "serve", spoken_version()});
   }
   message::Call call = {
       work_, parcel_->layout(), {}, environment_variable("KETTLE_PROBLEMS").value_or("")};
@@ -93,7 +94,7 @@ void RemoteKettle::send_call() {
 }
 
 void RemoteKettle::keep_alive() {
-  PipeWriter& in = connection_.value().in();
+  PipeWriter& in = connection_->in();
   if (was_interrupted() && !last_words_due_) {
     in.write(encode(message::Interrupt()));
     last_words_due_.emplace(stage_ == Stage::Connecting ? 0 : last_words_seconds);
@@ -110,8 +111,7 @@ std::optional<FromMachine> RemoteKettle::understand(std::string_view line) {
   const std::size_t start = stage_ == Stage::Connecting ? line.find(greeting) : line.npos;
   if (start != line.npos) {
     const std::string_view version = trim(line.substr(start + greeting.size()));
-    const bool was_cut =
-        !connection_.value().out().is_open() && spoken_version().starts_with(version);
+    const bool was_cut = !connection_->out().is_open() && spoken_version().starts_with(version);
     if (version != spoken_version() && !was_cut) {
       throw needs_installing(
           fmt::format("{} has Kettle {}, and this is {}", name(), version, spoken_version()));
@@ -121,7 +121,7 @@ std::optional<FromMachine> RemoteKettle::understand(std::string_view line) {
   }
   try {
     auto message = decode<FromMachine>(line);
-    if (!message) connection_.value().add_noise(line);
+    if (!message) connection_->add_noise(line);
     return message;
   } catch (const std::runtime_error& error) {
     throw lost(error.what());
@@ -140,7 +140,7 @@ std::optional<Answer> RemoteKettle::pass_on(FromMachine message, Observer& obser
     Delivery delivery;
     for (const std::string& digest : missing.digests)
       delivery.contents[digest] = parcel_->contents().at(digest);
-    connection_.value().in().write(encode(delivery));
+    connection_->in().write(encode(delivery));
   };
   const auto start = [&](Started& started) {
     so_far_ = std::move(started.result);
@@ -176,9 +176,9 @@ Answer RemoteKettle::complete(message::Done done) {
 }
 
 void RemoteKettle::on_closed() {
-  const ExitStatus ending = connection_.value().finish(ending_seconds);
-  const std::string words = connection_.value().last_words();
-  const std::string account = connection_.value().account_of(ending);
+  const ExitStatus ending = connection_->finish(ending_seconds);
+  const std::string words = connection_->last_words();
+  const std::string account = connection_->account_of(ending);
   connection_.reset();
   const Stage reached = std::exchange(stage_, Stage::Unsent);
   stop_if_interrupted();

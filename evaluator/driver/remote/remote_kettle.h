@@ -39,7 +39,7 @@ class RemoteKettle {
 
   Machine machine_;
   double silence_limit_ = silence_limit_seconds();
-  std::optional<Connection> connection_;
+  std::unique_ptr<Connection> connection_;
 
   Work work_;
   std::shared_ptr<const Parcel> parcel_;

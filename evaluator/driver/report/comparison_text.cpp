@@ -95,24 +95,26 @@ void add_gains(Lines& lines, const Comparison& comparison) {
                             best.file, best_rate, largest_of(gains))));
 }
 
+void add_rows(std::vector<Row>& rows, const Variant& variant) {
+  std::vector<double> times(variant.cases.size());
+  std::ranges::transform(variant.cases, times.begin(), &Variant::Case::time_ns);
+  const bool has_several = times.size() > 1;
+  rows.push_back({variant.file + (has_several ? " (geomean)" : ""),
+                  times.empty() ? "" : format_time(geometric_mean(times)),
+                  ratio_text(variant.ratio), name_of(variant.speed)});
+  if (!has_several) return;
+  for (const Variant::Case& timed : variant.cases) {
+    rows.push_back({"  " + timed.line, format_time(timed.time_ns), ratio_text(timed.ratio),
+                    timed.speed == Speed::Baseline ? "" : name_of(timed.speed)});
+  }
+}
+
 }  // namespace
 
 void add_comparison_text(Lines& lines, const Comparison& comparison, const Console& console) {
   if (comparison.rounds == 0) return;
   std::vector<Row> rows = {{"file", "time", "over the baseline's (95%)", "outcome"}};
-  for (const Variant& variant : comparison.variants) {
-    const bool has_several = variant.cases.size() > 1;
-    rows.push_back({variant.file + (has_several ? " (geomean)" : ""), "", ratio_text(variant.ratio),
-                    name_of(variant.speed)});
-    std::vector<double> times;
-    for (const Variant::Case& timed : variant.cases) times.push_back(timed.time_ns);
-    if (!times.empty()) rows.back()[1] = format_time(geometric_mean(times));
-    for (const Variant::Case& timed : variant.cases) {
-      if (!has_several) break;
-      rows.push_back({"  " + timed.line, format_time(timed.time_ns), ratio_text(timed.ratio),
-                      timed.speed == Speed::Baseline ? "" : name_of(timed.speed)});
-    }
-  }
+  for (const Variant& variant : comparison.variants) add_rows(rows, variant);
   add_table(lines, rows, console);
   lines.emplace_back();
   for (const Variant& variant : comparison.variants) {

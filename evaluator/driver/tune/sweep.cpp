@@ -83,7 +83,7 @@ class Sweeper {
   void run() {
     if (!options_.shard.empty()) return run_shard();
     announce_run();
-    auto& points = result_.sweep.emplace(Sweep{.axes = axes_, .journal = journal_.path()}).points;
+    Sweep& sweep = result_.sweep.emplace(Sweep{.axes = axes_, .journal = journal_.path()});
     if (const auto changed = journal_.set_aside_what_is_stale()) {
       observer_.on_notice(
           fmt::format("starting afresh: {} has changed since the journal's points ran.", *changed));
@@ -104,9 +104,9 @@ class Sweeper {
     });
     journal_.refresh();
     result_.add_inputs(journal_.inputs());
-    points = rank_points(grid_, journal_);
-    if (result_.outcome.passed()) judge(points.front());
-    if (result_.outcome.passed() && options_.is_per_case) name_winners(*result_.sweep);
+    sweep.points = rank_points(grid_, journal_);
+    if (result_.outcome.passed()) judge(sweep.points.front());
+    if (result_.outcome.passed() && options_.is_per_case) name_winners(sweep);
   }
 
  private:

@@ -44,12 +44,12 @@ bool has_host(const BuiltWorker& worker, HostKind kind) {
 }
 
 std::optional<BuiltWorker> find_worker(const TorchPackage& torch, HostKind needed) {
-  const BuiltWorker ahead = {installation().local};
+  BuiltWorker ahead = {installation().local};
   const std::string built_for = try_read_file(ahead.folder / "built-for").value_or("");
   if (trim(built_for) == torch.abi() && has_host(ahead, needed)) return ahead;
   const BuildCache cache = worker_cache();
   const std::string key = key_for(torch);
-  const BuiltWorker cached = worker_in(cache.folder() / key);
+  BuiltWorker cached = worker_in(cache.folder() / key);
   if (!has_host(cached, needed)) return std::nullopt;
   cache.mark_used(key);
   return cached;

@@ -13,7 +13,17 @@ SLOWDOWN = 0.0
 
 
 @triton.jit
-def convolve(x, weight, bias, out, rows, channels, length, TAPS: tl.constexpr, BLOCK: tl.constexpr):
+def convolve(
+    x: tl.tensor,
+    weight: tl.tensor,
+    bias: tl.tensor,
+    out: tl.tensor,
+    rows: int,
+    channels: int,
+    length: int,
+    TAPS: tl.constexpr,
+    BLOCK: tl.constexpr,
+) -> None:
     row = tl.program_id(1) % rows
     places = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     total = tl.zeros((BLOCK,), tl.float32) + tl.load(bias + row % channels)
@@ -24,7 +34,7 @@ def convolve(x, weight, bias, out, rows, channels, length, TAPS: tl.constexpr, B
     tl.store(out + row * length + places, total, places < length)
 
 
-def custom_kernel(data):
+def custom_kernel(data: tuple[torch.Tensor, torch.Tensor, torch.Tensor]) -> torch.Tensor:
     x, weight, bias = data
     batch, channels, length = x.shape
     rows = batch * channels

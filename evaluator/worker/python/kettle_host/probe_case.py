@@ -7,7 +7,8 @@ from typing import Any
 import torch
 
 from kettle_host import nested, overheard
-from kettle_host.python_task import Arguments, Task
+from kettle_host.python_task import Task
+from kettle_host.task_folder import Arguments
 
 Tensors = Sequence[torch.Tensor]
 Judgement = tuple[tuple[bool, str], list[overheard.Compared]]

@@ -8,7 +8,8 @@ from typing import Any
 import torch
 
 from kettle_host import job, nested
-from kettle_host.python_task import Arguments, Task
+from kettle_host.python_task import Task
+from kettle_host.task_folder import Arguments
 
 Work = Callable[[], None]
 
