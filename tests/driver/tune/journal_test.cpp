@@ -1,16 +1,13 @@
 #include "driver/tune/journal.h"
 
 #include "driver/tune/journal_folder.h"
+#include "driver/tune/points.h"
 #include "helpers.h"
 #include "support/digest.h"
 #include "support/temporary_folder.h"
 
 namespace kettle {
 namespace {
-
-Point point(const char* value, double score_ns, double baseline_ns) {
-  return {.parameters = {{"N", value}}, .score_ns = score_ns, .baseline_ns = baseline_ns};
-}
 
 TEST(Journal, ACutAtAnyByteLosesOnlyThatLine) {
   const TemporaryFolder folder;

@@ -1,6 +1,7 @@
 #include "driver/tune/ranking.h"
 #include "driver/report/tuning_text.h"
 #include "driver/tune/parameters.h"
+#include "driver/tune/points.h"
 #include "helpers.h"
 #include "support/temporary_folder.h"
 
@@ -8,10 +9,6 @@ namespace kettle {
 namespace {
 
 using testing::ElementsAre;
-
-Point point(const char* value, double score_ns, double baseline_ns) {
-  return {.parameters = {{"N", value}}, .score_ns = score_ns, .baseline_ns = baseline_ns};
-}
 
 TEST(Ranking, CardsAreComparedThroughTheirBaselinesAndOnlyAFinalistWins) {
   const TemporaryFolder folder;
