@@ -17,6 +17,16 @@
 namespace kettle {
 namespace {
 
+/// Later torches deprecate the only name that 2.12 has for it.
+template <typename Flag = c10::EventFlag>
+constexpr Flag timing_flag() {
+  if constexpr (requires { Flag::TIMING; }) {
+    return Flag::TIMING;
+  } else {
+    return Flag::BACKEND_DEFAULT;
+  }
+}
+
 class HostTimer final : public Timer {
  public:
   void synchronize() override {}
@@ -51,7 +61,7 @@ class EventTimer final : public Timer {
   }
 
  private:
-  static c10::Event new_event() { return {c10::kCUDA, c10::EventFlag::BACKEND_DEFAULT}; }
+  static c10::Event new_event() { return {c10::kCUDA, timing_flag()}; }
 
   void record(c10::Event& event) const {
     event.record(at::accelerator::getCurrentStream(device_.index()));
