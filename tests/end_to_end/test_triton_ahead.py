@@ -35,9 +35,10 @@ class TritonAhead(KettleTest):
         """The process that compiled each kernel."""
         log = self.folder / self.write("compiled", "")
         header = HEADER.format(value=value, above=above, sizes=sizes)
-        cache = {"TRITON_CACHE_DIR": str(self.state / "triton")}
+        # Triton 3.9 warns on stderr unless it is told whether to fuse.
+        env = {"TRITON_CACHE_DIR": str(self.state / "triton"), "TRITON_DEFAULT_FP_FUSION": "1"}
         self.ran = self.run_python(
-            f"compile_all()\n{RIGHT}", *SMALL, *arguments, header=header, env=cache, expect=expect
+            f"compile_all()\n{RIGHT}", *SMALL, *arguments, header=header, env=env, expect=expect
         )
         return log.read_text().split()
 
