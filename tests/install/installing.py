@@ -136,7 +136,10 @@ class InstallTest(KettleTest):
         self.assertTrue((prefix / "include/kettle/submission.h").is_file())
         self.assertTrue((prefix / SITE_PACKAGES / "kettle/py.typed").is_file())
         if Path("/usr/share/doc/libxxhash0/copyright").exists():
-            self.assertIn("BSD", (prefix / "share/kettle/licences/libxxhash0").read_text())
+            # Debian's package and conda-forge's, which the wheel has, are named differently.
+            licences = prefix / "share/kettle/licences"
+            [licence] = [*licences.glob("libxxhash0"), *licences.glob("xxhash/LICENSE*")]
+            self.assertIn("BSD", licence.read_text())
 
         script = (
             "import json, kettle, sys\n"
