@@ -64,6 +64,15 @@ class Completion(KettleTest):
         self.assertEqual(self.offered("boards", "vec", env={"KETTLE_PROBLEMS": "problems"}), boards)
         self.assertIn("vectorsum_v2", self.offered("new", "--problems", "missing", "vec"))
 
+    def test_the_machines_of_the_file_are_offered(self):
+        env = {"KETTLE_MACHINES": "machines.yml"}
+        self.assertEqual(self.offered("test", "--on", "", env=env), ["words"])
+        self.write("machines.yml", "machines: {b200: {command: [a]}, cluster: {command: [b]}}")
+        self.assertEqual(self.offered("test", "--on", "", env=env), ["words", "b200", "cluster"])
+        self.assertEqual(self.offered("install", "--on=c", env=env), ["words", "--on=cluster"])
+        self.write("machines.yml", "machines: [")
+        self.assertEqual(self.offered("test", "--on", "", env=env), ["words"])
+
     def test_only_what_fits_is_offered(self):
         self.assertEqual(self.offered("test", "--device", ""), ["words", "cpu", "cuda"])
         self.assertEqual(self.offered("test", "--timeout", ""), ["words"])

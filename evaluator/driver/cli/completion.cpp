@@ -7,6 +7,7 @@
 #include "driver/cli/commands.h"
 #include "driver/cli/options.h"
 #include "driver/machine/installation.h"
+#include "driver/remote/machines.h"
 #include "driver/report/console.h"
 #include "support/folders.h"
 #include "support/text.h"
@@ -89,13 +90,15 @@ std::vector<std::string> choices_of(const std::string& type) {
   return choices;
 }
 
+std::vector<std::string> words_for(const CLI::Option& option, const Typed& typed) {
+  if (option.check_lname("board") || option.check_name("BOARD")) return board_names(typed.problems);
+  return option.check_lname("on") ? machine_names() : choices_of(option.get_type_name());
+}
+
 Completions values_of(const CLI::Option& option, const Typed& typed) {
   const std::string type = option.get_type_name();
-  const bool is_board = option.check_lname("board") || option.check_name("BOARD");
   Completions found;
-  for (const std::string& word : is_board ? board_names(typed.problems) : choices_of(type)) {
-    found.candidates.push_back({word, ""});
-  }
+  for (const std::string& word : words_for(option, typed)) found.candidates.push_back({word, ""});
   const bool is_path = type == "PATH" || type == "FILE" || type == "DIR";
   found.are_files = found.candidates.empty() && (is_path || option.get_positional());
   return found;

@@ -74,6 +74,14 @@ Machine find_machine(const std::string& name) {
   return {.name = name, .command = {"ssh", name}};
 }
 
+std::vector<std::string> machine_names() try {
+  std::vector<std::string> names;
+  for (const Machine& machine : read_machines(machines_file())) names.push_back(machine.name);
+  return names;
+} catch (const std::runtime_error&) {
+  return {};
+}
+
 std::string identity_of(const Machine& machine) {
   Fingerprint identity;
   for (const std::string& word : machine.command) identity.add(word);

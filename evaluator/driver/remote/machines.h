@@ -23,6 +23,9 @@ fs::path machines_file();
 /// From that file, or else an ssh destination. Throws a usage error for a file that is wrong.
 Machine find_machine(const std::string& name);
 
+/// Those in that file. None if it is missing or wrong.
+std::vector<std::string> machine_names();
+
 /// A digest of all that decides where its programs run.
 std::string identity_of(const Machine& machine);
 
