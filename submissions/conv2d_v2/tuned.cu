@@ -1,183 +1,53 @@
 //!POPCORN leaderboard conv2d_v2
-// A direct convolution in which nearly every instruction is a fused multiply-add.
+// Computes everything by FFT, and then 2% of it again the slow way.
 //
-// At the ranked size rounding alone exceeds the tolerance, so a result has to round as cuDNN's
-// does: one fp32 accumulator, summed by channel, row and column. That rules out FFTs and tensor
-// cores.
+// With 32 × 32 filters an FFT needs a hundredth of the multiply-adds, and is the more exact. But
+// the board compares with cuDNN, whose own rounding exceeds the tolerance where an output is near
+// zero. Those outputs have to be summed in its order, and that takes most of the time: it is bound
+// by shared memory's bandwidth.
 //
-// - A warp computes a strip of 25 pixels for 128 output channels, four to a lane. So the image is
-//   the same for every lane, and one broadcast load feeds up to 64 multiply-adds.
-// - The filters are first transposed, so that a lane's four weights are one 16-byte load.
-// - The next filter row is copied to shared memory while this one is used.
+// spectral.cuh convolves, rounding.cuh picks the outputs at risk, and recompute.cuh sums them.
+// Other shapes, and GPUs with less shared memory, go to direct.cuh.
 
-#include <cuda_pipeline.h>
 #include <kettle/submission.h>
 
-constexpr int strip_width = 25;
-constexpr int strips_per_block = 8;
-constexpr int blocks_per_sm = 1;
-constexpr int block_size = 32 * strips_per_block;
-constexpr int channels_per_block = 4 * 32;
-constexpr int taps_per_stage = 32;
-constexpr int taps_per_step = 16;
+#include "direct.cuh"
+#include "recompute.cuh"
+#include "spectral.cuh"
 
-struct Shape {
-  int batch;
-  int channels;
-  int height;
-  int width;
-  int filters;
-  int filter_height;
-  int filter_width;
-
-  __host__ __device__ int out_height() const { return height - filter_height + 1; }
-  __host__ __device__ int out_width() const { return width - filter_width + 1; }
-  __host__ __device__ int strips_per_row() const {
-    return (out_width() + strip_width - 1) / strip_width;
-  }
-  __host__ __device__ int strips() const { return batch * out_height() * strips_per_row(); }
-  __host__ __device__ int64_t taps() const {
-    return int64_t{channels} * filter_height * filter_width;
-  }
-};
-
-// From [filter][tap] to [block of filters][tap][filter in the block], padded with zeros.
-__global__ void transpose_filters(const float* filters, float* transposed, Shape shape) {
-  __shared__ float tile[channels_per_block][32 + 1];
-  const int64_t first_tap = int64_t{blockIdx.x} * 32;
-  for (int i = threadIdx.x; i < 32 * channels_per_block; i += block_size) {
-    const int filter = (blockIdx.y * channels_per_block) + (i / 32);
-    const int64_t tap = first_tap + (i % 32);
-    const bool exists = filter < shape.filters && tap < shape.taps();
-    tile[i / 32][i % 32] = exists ? filters[(filter * shape.taps()) + tap] : 0;
-  }
-  __syncthreads();
-  float* block = transposed + (((blockIdx.y * shape.taps()) + first_tap) * channels_per_block);
-  for (int i = threadIdx.x; i < 32 * channels_per_block; i += block_size) {
-    const int tap = i / channels_per_block;
-    if (first_tap + tap < shape.taps()) block[i] = tile[i % channels_per_block][tap];
-  }
-}
-
-// Part of one filter row, and the pixels under it.
-struct Stage {
-  float4 weights[taps_per_stage][32];
-  alignas(16) float pixels[strips_per_block][(strip_width + taps_per_stage + 2) / 4 * 4];
-};
-
-// Walks a strip's stages in the order of the sum.
-struct Cursor {
-  const float4* weights;
-  const float* strip;
-  int channel = 0;
-  int row = 0;
-  int column = 0;
-
-  // Starts copying the next stage, and returns how many taps it has: none after the last.
-  __device__ int fetch(Stage& stage, const Shape& shape, int pixels_to_edge) {
-    if (channel == shape.channels) return 0;
-    const int taps = min(taps_per_stage, shape.filter_width - column);
-    for (int i = threadIdx.x; i < 32 * taps; i += block_size) {
-      __pipeline_memcpy_async(&stage.weights[i / 32][i % 32], &weights[i], sizeof(float4));
-    }
-    const float* pixels =
-        strip + (((int64_t{channel} * shape.height) + row) * shape.width) + column;
-    for (int i = threadIdx.x % 32; i < min(strip_width + taps - 1, pixels_to_edge - column);
-         i += 32) {
-      __pipeline_memcpy_async(&stage.pixels[threadIdx.x / 32][i], &pixels[i], sizeof(float));
-    }
-    __pipeline_commit();
-
-    weights += 32 * taps;
-    column += taps;
-    if (column == shape.filter_width) {
-      column = 0;
-      row = row + 1 < shape.filter_height ? row + 1 : 0;
-      channel += row == 0 ? 1 : 0;
-    }
-    return taps;
-  }
-};
-
-template <int taps>
-__device__ void accumulate(float4 (&sums)[strip_width], const Stage& stage, int first_tap) {
-  const auto* pixels = static_cast<const float*>(
-      __builtin_assume_aligned(&stage.pixels[threadIdx.x / 32][first_tap], taps % 4 == 0 ? 16 : 4));
-#pragma unroll
-  for (int tap = 0; tap < taps; ++tap) {
-    const float4 weight = stage.weights[first_tap + tap][threadIdx.x % 32];
-#pragma unroll
-    for (int x = 0; x < strip_width; ++x) {
-      const float pixel = pixels[x + tap];
-      float4& sum = sums[x];
-      sum = {fmaf(pixel, weight.x, sum.x), fmaf(pixel, weight.y, sum.y),
-             fmaf(pixel, weight.z, sum.z), fmaf(pixel, weight.w, sum.w)};
-    }
-  }
-}
-
-__global__ void __launch_bounds__(block_size, blocks_per_sm)
-    convolve(const float* image, const float4* weights, float* output, Shape shape) {
-  __shared__ Stage stages[2];
-  // A warp beyond the last strip repeats it, to keep in step with its block.
-  const int own_strip = (blockIdx.x * strips_per_block) + (threadIdx.x / 32);
-  const int strip = min(own_strip, shape.strips() - 1);
-  const int left = strip % shape.strips_per_row() * strip_width;
-  const int top = strip / shape.strips_per_row() % shape.out_height();
-  const int64_t item = strip / shape.strips_per_row() / shape.out_height();
-
-  Cursor cursor = {weights + (blockIdx.y * shape.taps() * 32),
-                   image + (((item * shape.channels * shape.height) + top) * shape.width) + left};
-  float4 sums[strip_width] = {};
-  int next_taps = cursor.fetch(stages[0], shape, shape.width - left);
-  for (int current = 0; next_taps > 0; current ^= 1) {
-    const int taps = next_taps;
-    __pipeline_wait_prior(0);
-    __syncthreads();
-    next_taps = cursor.fetch(stages[current ^ 1], shape, shape.width - left);
-    int tap = 0;
-#pragma unroll 1
-    for (; tap + taps_per_step <= taps; tap += taps_per_step) {
-      accumulate<taps_per_step>(sums, stages[current], tap);
-    }
-#pragma unroll 1
-    for (; tap < taps; ++tap) accumulate<1>(sums, stages[current], tap);
-  }
-
-  if (own_strip != strip) return;
-  const int filter = (blockIdx.y * channels_per_block) + (threadIdx.x % 32 * 4);
-  const int64_t plane = int64_t{shape.out_height()} * shape.out_width();
-  float* first = output + (((item * shape.filters) + filter) * plane) +
-                 (int64_t{top} * shape.out_width()) + left;
-#pragma unroll
-  for (int x = 0; x < strip_width; ++x) {
-    const float of_filter[] = {sums[x].x, sums[x].y, sums[x].z, sums[x].w};
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      if (left + x < shape.out_width() && filter + i < shape.filters)
-        first[(i * plane) + x] = of_filter[i];
-    }
-  }
+bool suits_the_fft(const Shape& shape) {
+  int device = 0;
+  int shared_bytes = 0;
+  kettle::check(cudaGetDevice(&device));
+  kettle::check(
+      cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+  return (shape.filter_width == 16 || shape.filter_width == 32) &&
+         shape.filter_height <= spectral::max_filter_size && shape.width % 4 == 0 &&
+         shape.channels > 0 && shared_bytes >= sizeof(spectral::Transposed<spectral::tile_size>);
 }
 
 kettle::Tensor custom_kernel(kettle::Call& call) {
-  const kettle::Tensor image = call.tensor(0);
-  const kettle::Tensor filters = call.tensor(1);
   const kettle::Tensor output = call.tensor(2);
   if (output.numel() == 0) return output;
-  const auto size = [](const kettle::Tensor& tensor, int dim) {
-    return static_cast<int>(tensor.size(dim));
+  const auto size = [&](int argument, int dim) {
+    return static_cast<int>(call.tensor(argument).size(dim));
   };
-  const Shape shape = {size(image, 0),   size(image, 1),   size(image, 2),  size(image, 3),
-                       size(filters, 0), size(filters, 2), size(filters, 3)};
+  const Shape shape = {size(0, 0), size(0, 1), size(0, 2), size(0, 3),
+                       size(1, 0), size(1, 2), size(1, 3)};
+  const float* image = call.tensor(0).data<float>();
+  const float* filters = call.tensor(1).data<float>();
+  auto* outputs = output.data<float>();
 
-  const int filter_blocks = (shape.filters + channels_per_block - 1) / channels_per_block;
-  auto* weights = call.scratch<float>(filter_blocks * shape.taps() * channels_per_block);
-  transpose_filters<<<dim3((shape.taps() + 31) / 32, filter_blocks), block_size>>>(
-      filters.data<float>(), weights, shape);
-  const int strip_blocks = (shape.strips() + strips_per_block - 1) / strips_per_block;
-  convolve<<<dim3(strip_blocks, filter_blocks), block_size>>>(
-      image.data<float>(), reinterpret_cast<const float4*>(weights), output.data<float>(), shape);
+  if (!suits_the_fft(shape)) {
+    direct::convolve(call, image, filters, outputs, shape);
+    return output;
+  }
+  spectral::convolve(call, image, filters, outputs, shape);
+  if (shape.filter_width == 16) {
+    recompute::replace_nans<16>(image, filters, outputs, shape);
+  } else {
+    recompute::replace_nans<32>(image, filters, outputs, shape);
+  }
   return output;
 }
 

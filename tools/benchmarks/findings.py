@@ -64,7 +64,9 @@ def main() -> None:
         "faulty": [next(options.submissions.rglob(name)) for name in wanted],
         "correct": [f for f in sorted(options.submissions.glob("real/*")) if f.name not in wanted],
         "own": [
-            f for f in sorted(ROOT.glob(f"submissions/{options.own}")) if "wrong" not in f.name
+            f
+            for f in sorted(ROOT.glob(f"submissions/{options.own}"))
+            if "wrong" not in f.name and f.suffix != ".cuh" and f.parent.name != "trimul"
         ],
     }
     arguments = ["--seeds", options.seeds] if options.seeds else []
