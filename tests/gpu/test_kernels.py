@@ -29,7 +29,7 @@ EDGES = {
     # A large seed leaves few distinct values, and so takes the counting path.
     "sort_v2": [
         f"size: {size}; seed: {seed}"
-        for size in around(4, 4096, 8192, 65536)
+        for size in around(4, 4096, 8192, 24486, 24576, 65536)
         for seed in (1, 1 << 21, 1 << 40)
     ],
     "matmul_v2": [f"m: {n}; n: {n}; k: 64; seed: 1" for n in (8, 120, 128, 136)],
@@ -37,6 +37,9 @@ EDGES = {
         convolution(1, 1, 1),
         *(convolution(width + 2, 3, 5, batch=3) for width in (24, 25, 26)),
         *(convolution(40, taps, 2) for taps in (15, 16, 17, 31, 32, 33)),
+        # By FFT: tiles of 33 × 32 outputs, 56 to a pass, and regions of 57 × 228.
+        *(convolution(size, 32, 3) for size in (32, 64, 68, 88, 92, 256, 260)),
+        convolution(48, 16, 129, batch=2),
         *(convolution(9, 2, channels) for channels in (63, 65, 127, 128, 129)),
     ],
 }

@@ -34,6 +34,17 @@ def main():
         (steps + 0x40000000).view(torch.float32),
         (steps // 5000 * 5000 + 0x40000000).view(torch.float32).neg(),
         (steps // 2).view(torch.float32) * normal(size).sign(),
+        normal(size),
+        torch.rand(size, device="cuda"),
+        normal(size).sort().values,
+        normal(size).sort(descending=True).values,
+        normal(size).round(),
+        normal(size).round().masked_fill(steps < 10, -torch.nan),
+        normal(size) * torch.where(steps < 10, 1e30, 1),
+        # Tight clusters far apart, which crowd a bucket's bins.
+        ((steps % 200 << 23) + steps % 61).view(torch.float32),
+        # One key that the sample misses, far from the others.
+        torch.cat([normal(3_000_000) + 1e5, normal(1)]),
     ]:
         expect(sort, [values], values.cpu().sort().values.cuda())
 
@@ -57,6 +68,14 @@ def main():
     image, filters = normal(2, 3, 41, 70), normal(130, 3, 2, 37)
     wanted = torch.conv2d(image.cpu().double(), filters.cpu().double()).float().cuda()
     expect(kernel("conv2d"), [image, filters], wanted, 1e-4)
+
+    # An FFT spreads a large pixel's rounding, or an infinity, over its whole tile.
+    image, filters = normal(1, 2, 70, 100).round(), normal(3, 2, 9, 16).round()
+    for pixel in (0, 2**21, torch.inf):
+        image[0, 0, 35, 40] = pixel
+        windows = image.double().unfold(2, 9, 1).unfold(3, 16, 1)
+        wanted = (windows * filters[:, :, None, None]).sum((1, 4, 5))[None].float()
+        expect(kernel("conv2d"), [image, filters], wanted, 1e-3)
 
     a, b = normal(72, 40).round().half(), normal(40, 56).round().half()
     expect(kernel("matmul"), [a, b], (a.cpu().float() @ b.cpu().float()).half().cuda())
