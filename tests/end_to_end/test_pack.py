@@ -5,7 +5,7 @@ import unittest
 
 from kettle_testing import HAS_NVCC, NATIVE_RIGHT, ROOT, SMALL, KettleTest, native_kernel, slow
 
-BOARDS = sorted(path.name for path in (ROOT / "submissions").iterdir())
+BOARDS = sorted(path.parent.name for path in ROOT.glob("submissions/*/tuned.cu"))
 
 
 class New(KettleTest):
