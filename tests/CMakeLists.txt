@@ -11,7 +11,7 @@ function(kettle_test_program name)
   target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_definitions(${name} PRIVATE KETTLE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
   target_compile_options(${name} PRIVATE -O0)  # Halves the time to compile them.
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 # The folders here mirror those of evaluator/. Only the worker's link LibTorch.
@@ -65,3 +65,8 @@ endforeach()
 set_tests_properties(install.other_torch install.other_machine PROPERTIES COST 1000)
 # It compiles the whole driver again, on every core.
 set_tests_properties(install.wheel PROPERTIES RUN_SERIAL ON TIMEOUT 1800)
+
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/CTestCustom.cmake @ONLY CONTENT [=[
+set(CTEST_CUSTOM_POST_TEST
+  [["@Python_EXECUTABLE@" -B "@CMAKE_CURRENT_SOURCE_DIR@/shared_workers.py" "@PROJECT_BINARY_DIR@"]])
+]=])

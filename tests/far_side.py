@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from kettle_testing import KETTLE, KettleTest, is_running, wait_until
+from kettle_testing import KETTLE, NO_SPINNING, KettleTest, is_running, wait_until
 
 RELAY = [sys.executable, "-S", "-B", str(Path(__file__).with_name("relay.py"))]
 
@@ -27,11 +27,14 @@ Banner {folder}/banner
 PidFile none
 StrictModes no
 UsePAM no
+SetEnv HOME={folder}
 """
 
 
 class FarSideTest(KettleTest):
     """`self.folder` is hidden from the machines wherever a process may mount."""
+
+    shares_workers = False  # ssh's socket needs a short path, and its connection must be stopped.
 
     @classmethod
     def setUpClass(cls):
@@ -59,7 +62,7 @@ class FarSideTest(KettleTest):
             "CUDA_VISIBLE_DEVICES",
             "KETTLE_KERNELGUARD",
         )
-        kept += ("LANG", "LC_ALL")
+        kept += ("LANG", "LC_ALL", *NO_SPINNING)
         own |= {key: cls.environment[key] for key in kept if key in cls.environment}
         words = ["env", *(f"{key}={value}" for key, value in own.items())]
         cls.addClassCleanup(subprocess.run, [*words, KETTLE, "stop"], capture_output=True)
@@ -77,7 +80,7 @@ class FarSideTest(KettleTest):
 
     @classmethod
     def start_sshd(cls):
-        """On loopback. Returns the command that logs in."""
+        """On loopback, with none of this account's start-up files. Returns ssh's command."""
         folder = cls.state / "ssh"
         folder.mkdir()
         for key in "host", "user":
@@ -89,6 +92,7 @@ class FarSideTest(KettleTest):
         (folder / "config").write_text(SSHD_CONFIGURATION.format(port=port, folder=folder))
         Path("/run/sshd").mkdir(exist_ok=True)
         sshd = subprocess.Popen([SSHD, "-D", "-f", folder / "config", "-E", folder / "log"])
+        cls.sshd = sshd
         cls.addClassCleanup(sshd.wait)
         cls.addClassCleanup(sshd.terminate)
         wait_until(

@@ -1,4 +1,4 @@
-"""Runs the built `kettle` as a user would, giving each test class its own cache and workers."""
+"""Runs the built `kettle` as a user would, giving each test class its own cache and history."""
 
 import ctypes
 import dataclasses
@@ -15,6 +15,8 @@ import textwrap
 import time
 import unittest
 from pathlib import Path
+
+from shared_workers import borrow_runtime_folder
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ["KETTLE_UNDER_TEST"])
@@ -44,6 +46,9 @@ OTHER_TORCH = (
     if "WORKERS_UNDER_TEST" in os.environ
     else {}
 )
+
+# torch's threads would spin while they wait for one that has lost its core to another test.
+NO_SPINNING = {"OMP_WAIT_POLICY": "passive"}
 
 
 def python_kernel(body=RIGHT, header="", board="vectorsum_v2"):
@@ -116,26 +121,29 @@ class Run:
 class KettleTest(unittest.TestCase):
     uses_gpu = False
     program = KETTLE
+    # Off for tests that count, stop or break warm workers, or that start another Kettle's.
+    shares_workers = True
 
     @classmethod
     def setUpClass(cls):
         state = Path(tempfile.mkdtemp(prefix="kettle-test-"))
         cls.addClassCleanup(shutil.rmtree, state)
         cls.state = state
+        shares = cls.shares_workers and not cls.uses_gpu
         cls.environment = {
             **{k: v for k, v in os.environ.items() if not k.startswith(("KETTLE_", "PYTHONPATH"))},
             "KETTLE_CACHE_DIR": str(state / "cache"),
             "KETTLE_DATA_DIR": str(state / "data"),
-            "KETTLE_RUNTIME_DIR": str(state / "run"),
+            "KETTLE_RUNTIME_DIR": str(borrow_runtime_folder(BUILD) if shares else state / "run"),
             "KETTLE_LOCK_DIR": str(state),
             "KETTLE_KERNELGUARD": str(state / "not-installed"),
             "TORCH_EXTENSIONS_DIR": str(state / "extensions"),
             **OTHER_TORCH,
-            **({} if cls.uses_gpu else {"CUDA_VISIBLE_DEVICES": ""}),
+            **({} if cls.uses_gpu else {"CUDA_VISIBLE_DEVICES": "", **NO_SPINNING}),
         }
-        cls.addClassCleanup(
-            subprocess.run, [KETTLE, "stop"], env=cls.environment, capture_output=True
-        )
+        if not shares:
+            stop = [KETTLE, "stop"]
+            cls.addClassCleanup(subprocess.run, stop, env=cls.environment, capture_output=True)
 
     def setUp(self):
         self.folder = Path(tempfile.mkdtemp(dir=self.state))

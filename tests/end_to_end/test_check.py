@@ -81,10 +81,11 @@ class Static(KettleTest):
         return {"KETTLE_KERNELGUARD": str(program)}
 
     def test_it_runs_nothing(self):
-        run = self.static(python_kernel(header="open('ran', 'w')"))
+        env = {"KETTLE_RUNTIME_DIR": str(self.folder / "run")}
+        run = self.static(python_kernel(header="open('ran', 'w')"), env=env)
         self.assertEqual((run.result["verdict"], run.result["runs"]), ("pass", {}))
         self.assertFalse((self.folder / "ran").exists())
-        self.assertEqual(self.servers(), [])
+        self.assertEqual(self.servers(env=env), [])
 
     def test_a_file_that_the_server_refuses_is_refused_with_or_without_a_run(self):
         right = python_kernel().encode()

@@ -67,7 +67,7 @@ class SavedMeanwhile(KettleTest):
             "site/sitecustomize.py", f"open({str(self.folder / 'k.py')!r}, 'w').write('1/0')"
         )
         env = {"PYTHONPATH": str(self.folder / "site"), "KETTLE_KERNELGUARD": guard}
-        run = self.kettle(*arguments, "--cold", env=env)
+        run = self.kettle(*arguments, env=env)
         self.assertEqual((self.folder / "k.py").read_text(), "1/0")
         self.assertEqual(run.result["source_hash"], untouched)
         self.assertEqual((self.folder / "guarded").read_text(), right)

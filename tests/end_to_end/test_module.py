@@ -31,6 +31,8 @@ SMALL = ["size: 1000; seed: 1"]
 
 
 class Module(KettleTest):
+    shares_workers = False
+
     def setUp(self):
         super().setUp()
         stack = contextlib.ExitStack()

@@ -181,8 +181,9 @@ class Failures(KettleTest):
     def test_output_to_a_full_disk_is_an_error(self):
         test = ("test", self.write("k.py", python_kernel()), *SMALL)
         for arguments in [test, (*test, "--json=-"), ("boards",), ("--help",), ("stop",)]:
+            env = {"KETTLE_RUNTIME_DIR": str(self.folder / "run")} if "stop" in arguments else {}
             with open("/dev/full", "w") as full:
-                process = self.start(*arguments, stdout=full)
+                process = self.start(*arguments, stdout=full, env=env)
             self.assertIn("No space left on device", process.communicate()[1], arguments)
             self.assertEqual(process.returncode, 2)
         self.kettle(*test, "--html=/dev/full", expect=2)

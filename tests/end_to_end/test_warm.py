@@ -28,6 +28,8 @@ def descendants(pid):
 
 
 class PythonWorkers(KettleTest):
+    shares_workers = False
+
     def test_the_checker_leaves_cublas_an_empty_setting_as_the_boards_does(self):
         header = (
             "import ctypes\ngetenv = ctypes.CDLL(None).getenv\ngetenv.restype = ctypes.c_char_p"
@@ -53,6 +55,9 @@ class PythonWorkers(KettleTest):
             run = self.run_python(header=header, env=env)
             self.assertEqual(run.phase()["stdout"], f"{value} {self.folder}\n")
         self.assertEqual(self.servers()[0]["pid"], server)
+
+    def test_the_collector_runs_in_a_warm_worker(self):
+        self.assertTrue(self.run_python(header="import gc; assert gc.isenabled()").was_warm)
 
     def test_signals_are_handled_as_in_a_cold_worker(self):
         header = "print(*(line for line in open('/proc/self/status') if 'SigIgn' in line))"
@@ -104,6 +109,8 @@ class PythonWorkers(KettleTest):
 
 
 class Lifetime(KettleTest):
+    shares_workers = False
+
     def warm_server(self, **options):
         self.assertTrue(self.run_native(**options).was_warm)
         [server] = self.servers()

@@ -72,6 +72,8 @@ def files_in(folder):
 
 
 class InstallTest(KettleTest):
+    shares_workers = False
+
     @classmethod
     def setUpClass(cls):
         super().setUpClass()

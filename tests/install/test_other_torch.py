@@ -19,6 +19,8 @@ if not os.environ.get("KETTLE_TEST_TORCH"):
 
 
 class OtherTorch(KettleTest):
+    shares_workers = False
+
     def test_the_same_build_passes_there(self):
         version, *names = os.environ["KETTLE_TEST_TORCH"].split()
         with setting_up():
