@@ -7,6 +7,7 @@
 
 #include <fmt/ranges.h>
 
+#include "driver/remote/shared_login.h"
 #include "process/interrupt.h"
 #include "support/error.h"
 #include "support/lists.h"
@@ -36,13 +37,15 @@ PipeEnds open_pipe() {
 
 Connection::Connection(const Machine& machine, const std::vector<std::string>& arguments)
     : command_name_(machine.command.front()) {
-  Command command = {.arguments = machine.command};
   const auto program = find_program(machine.command.front());
   if (!program) {
     throw UserError(ExitCode::NotRun, "cannot reach {}: there is no program {} here", machine.name,
                     machine.command.front());
   }
-  command.arguments.front() = *program;
+  Command command = {.arguments = {*program}};
+  append(command.arguments, login_sharing_options(machine));
+  command.arguments.insert(command.arguments.end(), machine.command.begin() + 1,
+                           machine.command.end());
   append(command.arguments, arguments);
 
   PipeEnds in = open_pipe();

@@ -56,16 +56,12 @@ fs::path log_of(const WarmServer::Identity& identity) {
   return runtime_folder() / (identity.kind + ".log");
 }
 
-std::string idle_seconds() {
-  return std::to_string(environment_count("KETTLE_IDLE_SECONDS", default_idle_seconds));
-}
-
 /// Covers all that a server takes in when it starts, and that a job cannot change afterwards.
 std::string fingerprint(const WarmServer::Identity& identity) {
   const Installation& parts = installation();
   Fingerprint fingerprint;
   for (const std::string& argument : identity.host.arguments) fingerprint.add(argument);
-  fingerprint.add(identity.gpu_lock.native()).add(idle_seconds());
+  fingerprint.add(identity.gpu_lock.native()).add(std::to_string(idle_seconds()));
 
   // The arguments name a worker in the cache, and `built-for` is written after one built ahead.
   // Installing or removing any package changes the stamp of the folder that holds torch.
@@ -106,7 +102,8 @@ Fd start_server(const WarmServer::Identity& identity, const fs::path& socket) {
   checked(listener ? listen(listener.get(), SOMAXCONN) : -1, "cannot create " + socket.string());
 
   Command command = identity.host;
-  command.arguments.insert(command.arguments.end(), {"serve", socket, idle_seconds()});
+  command.arguments.insert(command.arguments.end(),
+                           {"serve", socket, std::to_string(idle_seconds())});
   if (!identity.gpu_lock.empty()) command.arguments.push_back(identity.gpu_lock);
   Fd connection = open_socket(socket, connect);
   command.start_detached(listener.get(), log_of(identity));
@@ -145,6 +142,10 @@ std::string WarmServer::last_words() const {
   CapturedOutput log;
   log.append(try_read_file(log_).value_or(""));
   return log.last_line();
+}
+
+std::int64_t idle_seconds() {
+  return environment_count("KETTLE_IDLE_SECONDS", default_idle_seconds);
 }
 
 std::vector<ServerStatus> list_servers() {

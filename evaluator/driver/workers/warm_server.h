@@ -45,6 +45,9 @@ struct ServerStatus {
   int spares = 0;
 };
 
+/// How long a server outlasts its last run.
+std::int64_t idle_seconds();
+
 std::vector<ServerStatus> list_servers();
 
 /// Ends every server and its spares, and returns how many there were. Runs in progress finish.
