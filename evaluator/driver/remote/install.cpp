@@ -13,7 +13,7 @@ namespace kettle {
 namespace {
 
 constexpr std::string_view success = "kettle-installed ";
-constexpr double ending_seconds = 2;
+constexpr double installer_ending_seconds = 2;
 
 std::string installer_script(const std::string& python) {
   Json files = Json::array();  // Of ASCII and numbers, so it reads as Python too.
@@ -49,11 +49,12 @@ std::string await_program(Connection& connection, const std::string& status, Obs
 std::string install_on(const Machine& machine, const std::string& python, Observer& observer) {
   const std::string script = installer_script(python);
   catch_interrupts();
-  Connection connection(machine, {"python3", "-"});
+  // Many images set that variable, and Python would then read the script a byte at a time.
+  Connection connection(machine, {"env", "PYTHONUNBUFFERED=", "python3", "-"});
   connection.in().write(script);
   std::string program = await_program(
       connection, fmt::format("sending {} MiB to {}", script.size() >> 20, machine.name), observer);
-  const ExitStatus ending = connection.finish(was_interrupted() ? 0 : ending_seconds);
+  const ExitStatus ending = connection.finish(was_interrupted() ? 0 : installer_ending_seconds);
   stop_if_interrupted();
   if (!ending.succeeded() || program.empty()) {
     throw UserError(ExitCode::NotRun, "cannot install on {}: {}", machine.name,
