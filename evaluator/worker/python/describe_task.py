@@ -5,6 +5,7 @@ of a worker if the reference is built in. On `meta` tensors cost nothing; on `cp
 """
 
 import contextlib
+import gc
 import json
 import os
 import sys
@@ -16,8 +17,10 @@ if __name__ == "__main__":
         sys.path.insert(1, worker)
     os.environ.update(CUDA_VISIBLE_DEVICES="", KETTLE_DRY_RUN=str(int(device == "meta")))
     os.chdir(folder)
+    gc.disable()  # Collecting torch's modules, here and at exit, takes seconds.
     from kettle_host.signature.describe import describe  # It reads those variables.
 
     with contextlib.redirect_stdout(sys.stderr):
         description = describe(**json.loads(Path(request).read_bytes()))
-    print(json.dumps(description))
+    print(json.dumps(description), flush=True)
+    os._exit(0)
