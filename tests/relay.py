@@ -58,7 +58,9 @@ def pass_in():
 start(pass_in)
 if "cut_at" in settings:
     start(lambda: time.sleep(float(settings["cut_at"])) or os._exit(255))
-for number, line in enumerate(delayed(command.stdout.readline)):
+is_by_line = "noise" in settings or "cut_after" in settings
+read_out = command.stdout.readline if is_by_line else command.stdout.read1
+for number, line in enumerate(delayed(read_out)):
     is_last = str(number) == settings.get("cut_after")
     sys.stdout.buffer.write(settings.get("noise", "").encode())
     sys.stdout.buffer.write(line[: len(line) // 2] if is_last else line)

@@ -2,7 +2,9 @@
 """Measures what `--on` adds to an edit, and that it changes no result. See docs/remote.md."""
 
 import math
+import signal
 import statistics
+import subprocess
 import time
 
 from kettle_runs import ROOT, WARM, Kettle, common_options, isolated_kettle, print_header, print_row
@@ -24,10 +26,43 @@ def time_edits(kettle: Kettle, machines: list[str], repeats: int) -> None:
                 raise SystemExit(run.result["error"])
             times.append(run.seconds)
             time.sleep(1)  # For the spare workers.
-    print_header("Machine", "A warm edit, s", "More than here, s")
+    print_header("Machine", "A warm edit, s", "More than here, s", "With --watch, s", "More, s")
     medians = {machine: statistics.median(times[1:]) for machine, times in seconds.items()}
-    for machine, median in medians.items():
-        print_row([machine or "here", f"{median:.2f}", f"{median - medians['']:.2f}"])
+    watched = {machine: time_watched_edits(kettle, machine, repeats) for machine in seconds}
+    for machine in seconds:
+        cells = [s for by in (medians, watched) for s in (by[machine], by[machine] - by[""])]
+        print_row([machine or "here", *(f"{cell:.2f}" for cell in cells)])
+
+
+def time_watched_edits(kettle: Kettle, machine: str, repeats: int) -> float:
+    """The median from saving the file to the end of its report."""
+    file, text = kettle.scratch / "watched.py", (SUMS / "starter_torch.py").read_text()
+    file.write_text(text)
+    on = [f"--on={machine}"] if machine else []
+    with subprocess.Popen(
+        [kettle.program, "test", file, SMALL, "--watch", *on],
+        env=kettle.environment(),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ) as process:
+        assert process.stdout
+        times, saved = [], time.perf_counter()
+        for line in process.stdout:
+            if line.startswith(("fail", "not run")):
+                process.terminate()
+                raise SystemExit(line)
+            if "watching" not in line:
+                continue
+            times.append(time.perf_counter() - saved)
+            if len(times) > repeats:
+                process.send_signal(signal.SIGINT)
+                break
+            time.sleep(1)
+            file.write_text(f"{text}# {len(times)}\n")
+            saved = time.perf_counter()
+        process.communicate()
+    return statistics.median(times[1:])
 
 
 def compare_results(kettle: Kettle, machine: str, repeats: int) -> None:
