@@ -13,7 +13,7 @@ function(kettle_folder folder)
   # The files of a folder would each parse the same large headers, for seconds.
   string(REGEX MATCH "^(driver|worker)" side ${folder})
   set_target_properties(kettle_${name} PROPERTIES
-    KETTLE_SIDE "${side}" UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+    KETTLE_SIDE "${side}" UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
   foreach(used IN LISTS arg_USES)
     set(its_side "")

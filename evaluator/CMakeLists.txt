@@ -27,7 +27,6 @@ kettle_folder(driver/report       USES result Threads::Threads)
 kettle_folder(driver/report/pages USES history report)
 kettle_folder(driver/cli          USES pages remote starters CLI11::CLI11)
 
-set_target_properties(kettle_cli PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 embed_script(kettle_pages driver/report/pages/diff_picker.js)
 target_compile_definitions(kettle_remote PUBLIC KETTLE_VERSION="${PROJECT_VERSION}")
 

@@ -69,7 +69,6 @@ kettle_folder(worker/tasks/built_in USES tasks)
 kettle_folder(worker/diagnose       USES process tasks EXCEPT ${torch_free})
 kettle_folder(worker/hosts          USES built_in diagnose EXCEPT ${torch_free})
 target_sources(kettle_hosts PRIVATE $<TARGET_OBJECTS:kettle_torch_free>)
-set_target_properties(kettle_built_in kettle_diagnose PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(kettle_diagnose PRIVATE -O1)  # They only call torch, and are never timed.
 
 if(KETTLE_CUDA_KERNELS)
