@@ -20,7 +20,7 @@ PYTHON_PROGRAMS = [
     ["tools/benchmarks"],
     ["evaluator/driver/pack/launcher/launcher.py", "evaluator/driver/remote/installer.py"],
     ["examples/softmax"],
-    *([str(path)] for path in sorted(ROOT.glob("submissions/*/*.py"))),
+    ["--explicit-package-bases", "submissions"],
 ]
 
 # Device code has no std::array, and indexes by mixing signed and unsigned built-ins.
@@ -88,7 +88,8 @@ def passes(command: Arguments) -> bool:
 
 def main() -> None:
     build = Path(sys.argv[1])
-    formatting = ["clang-format-22", "--dry-run", "--Werror", *tracked("*.cpp", "*.cu", "*.h")]
+    sources = tracked("*.cpp", "*.cu", "*.cuh", "*.h")
+    formatting = ["clang-format-22", "--dry-run", "--Werror", *sources]
     results = [passes(command) for command in (formatting, *python_checks(build))]
     with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results += pool.map(passes, clang_tidy_checks(build))
