@@ -31,6 +31,8 @@ def configure(build: Path, python: Path, headers: Path | None, *, with_tests: bo
     settings = [f"-DPython_EXECUTABLE={python}", f"-DCMAKE_PREFIX_PATH={debian.private_prefix()}"]
     if headers:
         settings.append(f"-DPython_INCLUDE_DIR={headers}")
+    if os.environ.get("KETTLE_OPTIMISE") == "0":
+        settings.append("-DKETTLE_OPTIMISE=OFF")
 
     # CMake keeps what it found for another Python, or another checkout.
     identity = "\n".join([str(ROOT), *settings])

@@ -20,9 +20,11 @@ find_python() {
 
 # Each Python and each KETTLE_TORCH gets a build of its own, whose worker is for that torch.
 choose_build() {
-  local identity
-  identity=$(find_python | cksum)
-  kettle_build=${KETTLE_BUILD_DIR:-$kettle_root/build/python-${identity%% *}${KETTLE_TORCH:+-torch-$KETTLE_TORCH}}
+  local name
+  name=$(find_python | cksum)
+  name=python-${name%% *}${KETTLE_TORCH:+-torch-$KETTLE_TORCH}
+  [[ ${KETTLE_OPTIMISE-} != 0 ]] || name+=-unoptimised
+  kettle_build=${KETTLE_BUILD_DIR:-$kettle_root/build/$name}
 }
 choose_build
 

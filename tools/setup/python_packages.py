@@ -56,7 +56,7 @@ def ensure_environment(name: str, packages: tuple[str, ...], reason: str) -> Pat
     if not (python.exists() and complete.exists() and complete.read_text() == " ".join(packages)):
         say(f"installing {', '.join(packages)} into {folder} ({reason})")
         run([sys.executable, "-m", "venv", "--clear", "--without-pip", folder])
-        run([python, _pip_wheel() / "pip", "install", "--no-cache-dir", "pip", *packages])
+        run([python, pip_wheel() / "pip", "install", "--no-cache-dir", "pip", *packages])
         complete.write_text(" ".join(packages))
     return python
 
@@ -71,7 +71,7 @@ def _torch_folder(python: Path) -> Path | None:
     return Path(folder) if release >= OLDEST_TORCH else None
 
 
-def _pip_wheel() -> Path:
+def pip_wheel() -> Path:
     """pip runs from its own wheel. Debian's Python comes without one."""
     unpacked = debian.private_prefix() / "share/python-wheels"
     bundled = Path(sysconfig.get_path("stdlib"), "ensurepip/_bundled")
