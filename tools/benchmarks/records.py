@@ -95,11 +95,12 @@ def score(kettle: Kettle, way: str, file: Path | None, board: str, change: str) 
 def build(kettle: Kettle, file: Path, board: str) -> Path:
     """Fills the build caches, which is quicker for all files at once. Returns the packed form."""
     packed = file
-    if file.name == "tuned.cu":
-        packed = kettle.scratch / f"{board}.py"
-        kettle.command("pack", file, "-o", packed, "--no-verify")
-        kettle.evaluate(OFFICIAL, "test", packed)
-    kettle.command("test", file, "--board", board, "--no-explain")
+    with kettle.unqueued() as own:
+        if file.name == "tuned.cu":
+            packed = kettle.scratch / f"{board}.py"
+            own.command("pack", file, "-o", packed, "--no-verify")
+            own.evaluate(OFFICIAL, "test", packed)
+        own.command("test", file, "--board", board, "--no-explain")
     return packed
 
 
