@@ -2,8 +2,7 @@
 // A single pass: each element is read once and written once, so the floor is a copy.
 //
 // - Each block first prefetches a later tile into L2. That keeps DRAM busy while blocks wait for
-// one
-//   another, and makes their own loads short and even. It is worth 8%.
+//   one another, and makes their own loads short and even. It is worth 8%.
 // - A block holds its tile in registers, and publishes the tile's sum as soon as it has loaded it.
 // - What precedes tile t is the running total up to tile t - window, plus the sums of the tiles
 //   between. Each thread fetches one of those, so the look-back is one trip to L2.
