@@ -144,6 +144,7 @@ std::string result_json(const Result& result) {
                {"score_err_s", result.score_error()},
                {"geomean_s", result.geomean()},
                {"is_board_score", result.is_board_score()},
+               {"interpreted", result.is_interpreted},
                {"small_flush", result.has_small_flush},
                {"budget_s", result.budget_seconds},
                {"notices", result.notices},

@@ -223,6 +223,7 @@ class Result(Record):
     score_err_s: float | None
     geomean_s: float | None
     is_board_score: bool
+    interpreted: bool
     small_flush: bool
     budget_s: float | None
     notices: list[str]

@@ -162,7 +162,8 @@ class History(KettleTest):
             self.assertEqual(sum(run.note == "--an edit" for run in kettle.log(file=file)), 50)
 
     def test_an_interpreted_time_is_never_the_best(self):
-        self.kettle("benchmark", ROOT / "submissions/vectorsum_v2/starter.py", *QUICK)
+        run = self.kettle("benchmark", ROOT / "submissions/vectorsum_v2/starter.py", *QUICK)
+        self.assertTrue(run.result["interpreted"])
         self.assertIn("no best run", self.kettle("show", "best", expect=2).err)
 
     def test_a_history_that_cannot_be_used_changes_no_verdict_and_is_left_alone(self):

@@ -198,6 +198,7 @@ class SeveralResults(HistoryTest):
             self.save("wrong", None, verdict="fail"),
             self.save("slow", 3e-5),
             self.save("risky", 1e-6, verdict="risky"),
+            self.save("triton", 1e-6, interpreted=True),
             self.save("fast", 1e-5),
             self.save("close", 1.01e-5),
             self.save("fewer", 1e-6),
@@ -211,6 +212,7 @@ class SeveralResults(HistoryTest):
                 ("2", "close", "1.010 ± 0.014", "+1.0% (within noise)"),
                 ("3", "slow", "3.000 ± 0.042", "+200.0% (slower)"),
                 (False, "risky", "", "not ranked"),
+                (False, "triton", "", "timed under Triton's interpreter"),
                 (False, "wrong", "", "not ranked"),
             ],
         )

@@ -16,7 +16,14 @@ struct RankingRow {
   /// To its section.
   std::string link;
 
-  bool is_ranked() const { return result->score && result->verdict == "pass"; }
+  /// Null if it is ranked.
+  const char* why_unranked() const {
+    if (result->verdict != "pass") return "not ranked";
+    if (!result->score) return "no score";
+    return result->is_interpreted ? "timed under Triton's interpreter" : nullptr;
+  }
+
+  bool is_ranked() const { return why_unranked() == nullptr; }
   Score score() const { return result->score.value_or(Score()); }
 };
 
@@ -63,8 +70,7 @@ std::string ranking_table(const RankingRows& ranking) {
         result.score ? format_score(*result.score) : ""};
     if (!row.is_ranked()) {
       cells.insert(cells.end(),
-                   {"", fmt::format("<span class=\"dim\">{}</span>",
-                                    result.verdict == "pass" ? "no score" : "not ranked")});
+                   {"", fmt::format("<span class=\"dim\">{}</span>", row.why_unranked())});
     } else if (&row == &best) {
       cells.insert(cells.end(), {"1.000", "the best"});
     } else {

@@ -20,6 +20,7 @@ void read_fields(const html::Value& json, ShownResult& result) {
   result.file = plain(field(json, "file"));
   result.verdict = plain(field(json, "verdict"));
   if (field(json, "run_id").is_number_integer()) result.run_id = json["run_id"].get<std::int64_t>();
+  result.is_interpreted = field(json, "interpreted") == true;
   const std::string device = plain(field(json, "device"));
   result.league = {plain(field(json, "board")),
                    device == "cpu" ? device : plain(field(field(json, "system"), "gpu"))};

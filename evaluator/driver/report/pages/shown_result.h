@@ -23,6 +23,7 @@ struct ShownResult {
   /// From the history, since a result has none.
   std::string note;
   std::optional<Score> score;
+  bool is_interpreted = false;
   /// As in the history, it has no cases without a score.
   League league;
   std::vector<std::string> cases;
