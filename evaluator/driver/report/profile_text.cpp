@@ -82,7 +82,8 @@ std::string limit_text(const CaseProfile& timed) {
     case CaseProfile::Limit::Memory: return against("memory", timed.memory_ns);
     case CaseProfile::Limit::Compute: return against("compute", timed.costs.compute_ns);
     case CaseProfile::Limit::TensorCores:
-      return against("compute, on tensor cores", timed.costs.tensor_core_ns);
+      return against("compute, on tensor cores", timed.costs.tensor_core_ns) +
+             ". Neither bound applies if it does less arithmetic than the reference";
     case CaseProfile::Limit::Launches: break;
   }
   return fmt::format("launches; the GPU works for {} of the time",
