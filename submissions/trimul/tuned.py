@@ -23,7 +23,10 @@ DEFAULT_CONFIG = {
     "PROJECT_STAGES": PROJECT_STAGES,
     "FINISH_DEPTH": FINISH_DEPTH,
 }
-CONFIGS: dict[tuple[int], dict[str, int]] = {}
+CONFIGS = {  # by (dim,)
+    (128,): {"PROJECT_DEPTH": 32, "PROJECT_STAGES": 4, "FINISH_DEPTH": 128},
+    (384,): {"PROJECT_DEPTH": 64, "PROJECT_STAGES": 3, "FINISH_DEPTH": 128},
+}
 
 # Tiles of four warps. Two or three then share an SM, and one's loads hide another's arithmetic.
 NORMALISE_ELEMENTS = 2048
