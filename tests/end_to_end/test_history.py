@@ -161,6 +161,15 @@ class History(KettleTest):
             self.assertEqual(kettle.test("run:best").source_hash, best.source_hash)
             self.assertEqual(sum(run.note == "--an edit" for run in kettle.log(file=file)), 50)
 
+    def test_the_cache_keeps_the_files_of_500_recalled_runs(self):
+        recalled = self.folder / "cache/runs"
+        for number in range(500):
+            os.utime(self.folder / self.write(f"cache/runs/{number:032x}/.lock", ""), (number,) * 2)
+        self.kettle("check", "--static", self.write("k.py", python_kernel()))
+        self.kettle("check", "--static", "run:1", env={"KETTLE_CACHE_DIR": str(recalled.parent)})
+        self.assertEqual(len(list(recalled.iterdir())), 500)
+        self.assertFalse((recalled / f"{0:032x}").exists())
+
     def test_an_interpreted_time_is_never_the_best(self):
         run = self.kettle("benchmark", ROOT / "submissions/vectorsum_v2/starter.py", *QUICK)
         self.assertTrue(run.result["interpreted"])

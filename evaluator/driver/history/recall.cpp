@@ -1,5 +1,6 @@
 #include "driver/history/recall.h"
 
+#include "cache/build_cache.h"
 #include "driver/history/keep.h"
 #include "driver/plan/python_scripts.h"
 #include "support/digest.h"
@@ -10,6 +11,9 @@ namespace kettle {
 namespace {
 
 constexpr std::string_view run_prefix = "run:";
+
+/// By number alone, so that laying out one file of a comparison cannot evict another.
+constexpr BuildCache::Usage most_laid_out = {500, UINTMAX_MAX};
 
 PastRun find_best(const History& history, const Request& request) {
   League wanted = {.board = request.board,
@@ -44,7 +48,10 @@ fs::path lay_out(const SourceFiles& files, const fs::path& submission) {
   Fingerprint all;
   for (const auto& [path, bytes] : files)
     all.add(path.lexically_relative(from).native()).add(bytes);
-  const fs::path folder = usable_cache_folder("runs") / all.hex();
+  const BuildCache cache(usable_cache_folder("runs"), most_laid_out);
+  const BuildCache::Entry entry = cache.open(all.hex());
+  cache.trim();
+  const fs::path folder = entry.folder / "files";
   for (const auto& [path, bytes] : files) {
     const fs::path copy = folder / path.lexically_relative(from);
     fs::create_directories(copy.parent_path());
