@@ -12,7 +12,7 @@ kettle_benchmark_program(kettle-benchmarks
 kettle_benchmark_program(kettle-kernel-benchmarks
   SOURCES kernel_benchmarks.cpp USES kettle_built_in kettle_plan)
 
-# Only that each one runs. Their figures are in docs/performance.md and docs/submissions.md.
+# Only that each one runs. Their figures are in docs/performance.md and docs/kernels.md.
 add_test(NAME benchmarks COMMAND kettle-benchmarks --benchmark_min_time=0.001)
 add_test(NAME gpu.kernel_benchmarks COMMAND kettle-kernel-benchmarks --benchmark_min_time=0.001)
 set_tests_properties(gpu.kernel_benchmarks PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)

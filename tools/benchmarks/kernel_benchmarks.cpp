@@ -1,6 +1,6 @@
 // Times floors, libraries and the kernels in submissions/ on each board's ranked case, under the
 // board's flush and timer. Arguments of the form BOARD=FILE replace that list. See
-// docs/submissions.md.
+// docs/kernels.md.
 
 #include <list>
 #include <map>

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Packs each tuned kernel, and compares it with its native form. See docs/submissions.md."""
+"""Packs each tuned kernel, and compares it with its native form. See docs/kernels.md."""
 
 import concurrent.futures
 import os
