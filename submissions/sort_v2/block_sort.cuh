@@ -3,8 +3,7 @@
 // of swapping neighbours finish it.
 #pragma once
 
-#include <cub/block/block_scan.cuh>
-
+#include "block_sum.cuh"
 #include "survey.cuh"
 
 class BlockSort {
@@ -41,8 +40,14 @@ class BlockSort {
 
   __device__ unsigned operator[](int index) const { return keys_[index]; }
 
+  // Memory that is free between sorts.
+  template <typename Guest>
+  __device__ Guest& spare() {
+    static_assert(sizeof(Guest) <= sizeof quads_);
+    return reinterpret_cast<Guest&>(quads_);
+  }
+
  private:
-  using Scan = cub::BlockScan<unsigned, block_size, cub::BLOCK_SCAN_WARP_SCANS>;
   // Each has 16 bits.
   static constexpr unsigned bins = 8 * quads_per_thread * block_size;
   // These take about as long as the network does.
@@ -65,8 +70,7 @@ class BlockSort {
     unsigned pair = 0;
 #pragma unroll
     for (int i = 0; i < quads_per_thread; ++i) pair += own[i].x + own[i].y + own[i].z + own[i].w;
-    unsigned start = 0;
-    Scan(scan_).ExclusiveSum((pair & 0xffff) + (pair >> 16), start);
+    unsigned start = counts_.scan((pair & 0xffff) + (pair >> 16)).before;
     const auto advance = [&](unsigned counts) {
       const unsigned starts = (start * 0x10001) + (counts << 16);
       start = (starts + counts) >> 16;
@@ -130,5 +134,5 @@ class BlockSort {
   uint4 quads_[quads_per_thread * block_size];
   unsigned keys_[capacity];
   Range ranges_[32];
-  Scan::TempStorage scan_;
+  BlockSum counts_;
 };

@@ -1,207 +1,164 @@
-// Sorts with two reads and two writes. The first pass deals the keys into buckets of about equal
-// size, and the second sorts each bucket in shared memory.
+// Sorts with two reads and two writes. The first pass puts each tile in order of buckets, which are
+// of about equal size. The second gathers a bucket from every tile, and sorts it in shared memory.
 //
-// The survey's counts, added up, map a key to its rank, and so to its bucket. A bucket has room for
-// 38% more than its share, which is over five deviations of the sample's error. So no pass is
-// spent on counting.
+// A tile has only about 8 keys for each bucket, and writing so few to a place apart is slow.
+// Reading them is not: the blocks work on neighbouring buckets, and share each line in L2.
 #pragma once
 
 #include <algorithm>
-#include <cub/block/block_scan.cuh>
-#include <cub/device/device_scan.cuh>
 
 #include "block_sort.cuh"
-#include "survey.cuh"
+#include "dealing.cuh"
 
 namespace bucketing {
 
-constexpr int block_size = BlockSort::block_size;
-constexpr int keys_per_thread = 24;
-constexpr int tile_size = keys_per_thread * block_size;
-constexpr int max_buckets = 4 * block_size;
+// A bucket may exceed its share by 38%, which is over five deviations of the sample's error.
 constexpr int room = BlockSort::capacity;
 constexpr int share = room * 100 / 138;
-static_assert(tile_size <= room);
+static_assert(BlockSort::block_size == block_size && share <= tile_size);
 
-using Scan = cub::BlockScan<unsigned, block_size, cub::BLOCK_SCAN_WARP_SCANS>;
-
-extern __shared__ uint4 memory[];
-
-// Where a cell starts, and how far it reaches, in sixteenths of a bucket.
-struct alignas(4) Slope {
-  uint16_t start;
-  uint16_t rise;
+// A run is one bucket's keys in one tile. Each thread has those of four tiles.
+struct Runs {
+  ushort4 starts;
+  ushort4 ends;
 };
 
-struct Plan {
-  Slope slopes[cells];
-  unsigned sizes[max_buckets];
-  unsigned ends[max_buckets];
-};
-
-__device__ unsigned bucket_of(unsigned key, const Slope* slopes) {
-  const Slope slope = slopes[key >> (32 - cell_bits)];
-  return (slope.start + __umulhi(key << cell_bits, slope.rise)) / 16;
+// Brings its whole line into L2, for the blocks that have the next buckets.
+__device__ unsigned load_with_line(const unsigned* address) {
+  unsigned key = 0;
+  asm volatile("ld.global.cg.L2::128B.u32 %0, [%1];" : "=r"(key) : "l"(address));
+  return key;
 }
 
-__global__ void __launch_bounds__(block_size)
-    make_plan(const Survey* survey, int buckets, Plan* plan) {
-  __shared__ Scan::TempStorage scan;
-  constexpr int cells_per_thread = cells / block_size;
-  const int first = threadIdx.x * cells_per_thread;
-  unsigned counts[cells_per_thread];
-  unsigned own = 0;
+// Maps a place in a bucket to one among the tiles, however long or short its runs are.
+class Gatherer {
+ public:
+  // Returns the bucket's size. One beyond `room` is taken for empty.
+  __device__ int gather(const unsigned* dealt, const Runs& runs,
+                        unsigned (&keys)[BlockSort::keys_per_thread]) {
+    const int size = index(runs);
+    const unsigned lanes_so_far = (~0U >> (31 - (threadIdx.x % 32))) & ~1U;
 #pragma unroll
-  for (int i = 0; i < cells_per_thread; ++i) own += counts[i] = survey->in_cell[first + i];
-  unsigned before = 0;
-  unsigned all = 0;
-  Scan(scan).ExclusiveSum(own, before, all);
-  const uint64_t scale = (((uint64_t{16} * buckets) - 1) << 32) / all;
-#pragma unroll
-  for (int i = 0; i < cells_per_thread; ++i) {
-    const unsigned start = (before * scale) >> 32;
-    before += counts[i];
-    const unsigned end = (before * scale) >> 32;
-    plan->slopes[first + i] = {static_cast<uint16_t>(start), static_cast<uint16_t>(end - start)};
+    for (int i = 0; i < BlockSort::keys_per_thread; ++i) {
+      const int place = threadIdx.x + (i * block_size);
+      keys[i] = 0;
+      if (place >= size) continue;
+      const Word word = words_[place / 32];
+      keys[i] = load_with_line(
+          &dealt[shifts_[word.first_run + __popc(word.heads & lanes_so_far)] + place]);
+    }
+    return size;
   }
-  reinterpret_cast<uint4*>(plan->sizes)[threadIdx.x] = {};
-}
 
-// A thread's value `i` is number `threadIdx.x + i * block_size` of the `size`.
-template <int count>
-__device__ void load(const unsigned* source, int size, unsigned (&own)[count]) {
+ private:
+  // For 32 places. A bit of `heads` is set where a run begins. Empty runs are not counted.
+  struct alignas(8) Word {
+    unsigned first_run;
+    unsigned heads;
+  };
+
+  __device__ int index(const Runs& runs) {
+    const int starts[] = {runs.starts.x, runs.starts.y, runs.starts.z, runs.starts.w};
+    const int ends[] = {runs.ends.x, runs.ends.y, runs.ends.z, runs.ends.w};
+    int own = 0;
+    int filled = 0;
 #pragma unroll
-  for (int i = 0; i < count; ++i) {
-    const int index = threadIdx.x + (i * block_size);
-    own[i] = index < size ? __ldcs(&source[index]) : 0;
-  }
-}
-
-// A tile is put in order of buckets here first, so that each bucket's keys leave together.
-struct Dealer {
-  Slope slopes[cells];
-  unsigned keys[tile_size];
-  alignas(16) unsigned counts[max_buckets];
-  alignas(16) unsigned starts[max_buckets];
-  // From a place in `keys` to one among the buckets.
-  alignas(16) unsigned shifts[max_buckets];
-  Scan::TempStorage scan;
-
-  // Each thread claims room in four buckets, and clears their counts. Returns false if one is full.
-  __device__ bool claim_room(unsigned* sizes) {
-    const uint4 count = reinterpret_cast<uint4*>(counts)[threadIdx.x];
-    reinterpret_cast<uint4*>(counts)[threadIdx.x] = {};
-    auto* pairs = reinterpret_cast<unsigned long long*>(sizes) + (2 * threadIdx.x);
-    const uint64_t low = atomicAdd(pairs, count.x | (uint64_t{count.y} << 32));
-    const uint64_t high = atomicAdd(pairs + 1, count.z | (uint64_t{count.w} << 32));
-    unsigned next = 0;
-    Scan(scan).ExclusiveSum(count.x + count.y + count.z + count.w, next);
-    const uint4 start = {next, next + count.x, next + count.x + count.y,
-                         next + count.x + count.y + count.z};
-    reinterpret_cast<uint4*>(starts)[threadIdx.x] = start;
-
-    bool fits = true;
-    const auto shift = [&](int i, unsigned taken, unsigned wanted, unsigned place) {
-      fits &= taken + wanted <= room;
-      return (((4 * threadIdx.x) + i) * room) + taken - place;
-    };
-    reinterpret_cast<uint4*>(shifts)[threadIdx.x] = {
-        shift(0, low, count.x, start.x), shift(1, low >> 32, count.y, start.y),
-        shift(2, high, count.z, start.z), shift(3, high >> 32, count.w, start.w)};
-    return fits;
-  }
-};
-
-__global__ void __launch_bounds__(block_size)
-    deal(const unsigned* values, int count, Plan* plan, unsigned* buckets, unsigned* is_full) {
-  auto& dealer = reinterpret_cast<Dealer&>(memory);
-  int first = blockIdx.x * tile_size;
-  unsigned keys[keys_per_thread];
-  load(values + first, count - first, keys);
-  for (int i = threadIdx.x; i < cells; i += block_size) dealer.slopes[i] = plan->slopes[i];
-  for (int i = threadIdx.x; i < max_buckets; i += block_size) dealer.counts[i] = 0;
-  __syncthreads();
-
-  while (first < count) {
-    const int left = count - first - static_cast<int>(threadIdx.x);
-    // A key's bucket, and its rank among this tile's keys for that bucket.
-    unsigned places[keys_per_thread];
+    for (int i = 0; i < 4; ++i) {
+      own += ends[i] - starts[i];
+      filled += ends[i] > starts[i];
+    }
+    for (int i = threadIdx.x; i < room / 32; i += block_size) words_[i].heads = 0;
+    auto [place, size] = sizes_.scan(own);
+    unsigned run = runs_.scan(filled).before;
 #pragma unroll
-    for (int i = 0; i < keys_per_thread; ++i) {
-      keys[i] = key_of(__uint_as_float(keys[i]));
-      const unsigned bucket = bucket_of(keys[i], dealer.slopes);
-      places[i] = (bucket << 16) + atomicAdd(&dealer.counts[bucket], i * block_size < left ? 1 : 0);
+    for (int i = 0; i < 4; ++i) {
+      if (ends[i] == starts[i] || size > room) continue;
+      const unsigned tile = (4 * threadIdx.x) + i;
+      shifts_[run] = (tile * tile_size) + starts[i] - place;
+      atomicOr(&words_[place / 32].heads, 1U << (place % 32));
+      unsigned word = (place + 31) / 32;
+      place += ends[i] - starts[i];
+#pragma unroll 1
+      for (; 32 * word < place; ++word) words_[word].first_run = run;
+      ++run;
     }
     __syncthreads();
-    if (!__syncthreads_and(dealer.claim_room(plan->sizes))) {
-      *is_full = 1;
-      return;
-    }
-#pragma unroll
-    for (int i = 0; i < keys_per_thread; ++i) {
-      const unsigned place = dealer.starts[places[i] >> 16] + (places[i] & 0xffff);
-      if (i * block_size < left) dealer.keys[place] = keys[i];
-    }
-    first += gridDim.x * tile_size;
-    load(values + first, count - first, keys);
-    __syncthreads();
-#pragma unroll 8
-    for (int i = threadIdx.x; i < min(tile_size, left + static_cast<int>(threadIdx.x));
-         i += block_size) {
-      const unsigned key = dealer.keys[i];
-      buckets[dealer.shifts[bucket_of(key, dealer.slopes)] + i] = key;
-    }
+    return size <= room ? static_cast<int>(size) : 0;
   }
-}
+
+  Word words_[room / 32];
+  int shifts_[max_buckets];
+  BlockSum sizes_, runs_;
+};
 
 __global__ void __launch_bounds__(block_size)
-    sort_buckets(const unsigned* buckets, int count, const Plan* plan, const unsigned* is_full,
-                 float* sorted) {
+    sort_buckets(const unsigned* dealt, int tiles, const Ends* by_bucket, int buckets,
+                 const Layout* layout, Job job) {
   auto& block = reinterpret_cast<BlockSort&>(memory);
-  if (*is_full) return;
-  const auto size_of = [&](int bucket) { return bucket < count ? plan->sizes[bucket] : 0; };
+  const auto ends_of = [&](int bucket) {
+    const bool exists = bucket >= 0 && bucket < buckets && 4 * threadIdx.x < tiles;
+    return exists ? reinterpret_cast<const ushort4*>(by_bucket[bucket])[threadIdx.x] : ushort4{};
+  };
+  const auto runs_of = [&](int bucket) {
+    return bucket < buckets ? Runs{ends_of(bucket - 1), ends_of(bucket)} : Runs{};
+  };
   unsigned keys[BlockSort::keys_per_thread];
-  int size = size_of(blockIdx.x);
-  load(buckets + (blockIdx.x * room), size, keys);
-  for (int bucket = blockIdx.x; bucket < count; bucket += gridDim.x) {
-    const int start = plan->ends[bucket] - size;
-    const int next_size = size_of(bucket + gridDim.x);
+  int next_size = block.spare<Gatherer>().gather(dealt, runs_of(blockIdx.x), keys);
+  for (int bucket = blockIdx.x; bucket < buckets; bucket += gridDim.x) {
+    const int start = layout->starts[bucket];
+    const int size = next_size;
+    const Runs next_runs = runs_of(bucket + gridDim.x);
+    __syncthreads();
     block.sort(keys, size);
-    load(buckets + ((bucket + gridDim.x) * room), next_size, keys);
+    next_size = block.spare<Gatherer>().gather(dealt, next_runs, keys);
     // A warp's stores start on a cache line.
 #pragma unroll 4
     for (int i = static_cast<int>(threadIdx.x) - (start % 32); i < size; i += block_size) {
-      if (i >= 0) __stcs(&sorted[start + i], value_of(block[i]));
+      if (i >= 0) __stcs(&job.sorted[start + i], value_of(block[i]));
     }
-    size = next_size;
+    if (bucket < buckets - 1) continue;
+    for (int i = start + size + threadIdx.x; i < job.count; i += block_size) {
+      job.sorted[i] = value_of(nan_key);
+    }
   }
 }
 
 bool suits(const Job& job) {
-  return tiles_of(job.count, share) <= max_buckets &&
+  return tiles_of(job.count, share) < max_buckets &&
          device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) >=
              std::max(sizeof(Dealer), sizeof(BlockSort));
 }
 
-// Returns false if a bucket overflowed, as it does when one value is very common.
-bool sort(kettle::Call& call, const Job& job, Survey* survey) {
-  const int count = tiles_of(job.count, share);
-  auto* plan = call.scratch<Plan>(1, small_slot);
-  make_plan<<<1, block_size>>>(survey, count, plan);
+struct Tables {
+  Slope slopes[cells];
+  Ends by_tile[max_buckets];
+  Ends by_bucket[max_buckets];
+  Layout layout;
+};
 
-  auto* buckets = call.scratch<unsigned>(int64_t{count} * room, large_slot);
-  const int blocks = std::min(count, device_attribute(cudaDevAttrMultiProcessorCount));
+// Returns false if a bucket overflowed, as it does when one value is very common.
+bool sort(kettle::Call& call, const Job& job, const Survey* survey) {
+  const int tiles = tiles_of(job.count, tile_size);
+  const int buckets = tiles_of(job.count, share);
+  const int blocks = device_attribute(cudaDevAttrMultiProcessorCount);
+  auto* tables = call.scratch<Tables>(1, small_slot);
+  auto* dealt = call.scratch<unsigned>(int64_t{tiles} * tile_size, large_slot);
+  make_plan<<<1, block_size>>>(survey, buckets, tables->slopes, &tables->layout);
+
   allow_shared_memory(deal, sizeof(Dealer));
-  deal<<<blocks, block_size, sizeof(Dealer)>>>(reinterpret_cast<const unsigned*>(job.values),
-                                               job.count, plan, buckets, &survey->is_misleading);
-  return !read_back(&survey->is_misleading, [&] {
-    run_cub(call, [&](void* memory, size_t& bytes) {
-      return cub::DeviceScan::InclusiveSum(memory, bytes, plan->sizes, plan->ends, count);
-    });
-    allow_shared_memory(sort_buckets, sizeof(BlockSort));
-    sort_buckets<<<blocks, block_size, sizeof(BlockSort)>>>(buckets, count, plan,
-                                                            &survey->is_misleading, job.sorted);
+  deal<<<std::min(tiles, blocks), block_size, sizeof(Dealer)>>>(
+      job.values, job.count, tables->slopes, dealt, tables->by_tile);
+  const dim3 squares(tiles_of(tiles, transposed_side), tiles_of(buckets, transposed_side));
+  transpose<<<squares, dim3(32, 8)>>>(tables->by_tile, tiles, tables->by_bucket, &tables->layout);
+
+  allow_shared_memory(sort_buckets, sizeof(BlockSort));
+  const Layout layout = read_back(&tables->layout, [&] {
+    sort_buckets<<<std::min(buckets, blocks), block_size, sizeof(BlockSort)>>>(
+        dealt, tiles, tables->by_bucket, buckets, &tables->layout, job);
   });
+  const int* end = layout.starts + buckets + 1;
+  const auto overflows = [](int start, int next) { return next - start > room; };
+  return std::adjacent_find(layout.starts, end, overflows) == end;
 }
 
 }  // namespace bucketing

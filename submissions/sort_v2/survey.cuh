@@ -36,7 +36,7 @@ struct Range {
 struct Survey {
   unsigned in_cell[cells];
   Range range;
-  // Set by a sort that finds the input too unlike the sample.
+  // Set if counting finds the input too unlike the sample.
   unsigned is_misleading;
 };
 
