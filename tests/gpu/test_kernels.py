@@ -25,11 +25,11 @@ EDGES = {
     # The sides whose squares lie around the tile sizes.
     "vectoradd_v2": sizes([*around(3, 64, 128), 90, 91]),
     "grayscale_v2": sizes([*around(2, 64), 45, 46]),
-    "histogram_v2": sizes(around(16, 8192, 16 * 992 * 132, 48 * 992 * 132), "contention: 90; "),
+    "histogram_v2": sizes(around(16, 8192, 16 * 1024 * 132, 32 * 1024 * 132), "contention: 90; "),
     # A large seed leaves few distinct values, and so takes the counting path.
     "sort_v2": [
         f"size: {size}; seed: {seed}"
-        for size in around(4, 4096, 8192, 24486, 24576, 65536)
+        for size in around(4, 4096, 8192, 24486, 32768, 65536)
         for seed in (1, 1 << 21, 1 << 40)
     ],
     "matmul_v2": [f"m: {n}; n: {n}; k: 64; seed: 1" for n in (8, 120, 128, 136)],
