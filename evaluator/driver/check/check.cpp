@@ -213,7 +213,8 @@ class Check {
         search, search.seconds + run_.probe_timeout());
     run_.add(probed);
     if (probed.breakdown && timed.statistics) {
-      auto finding = judge_score(*timed.statistics, *probed.breakdown);
+      auto finding =
+          judge_score(*timed.statistics, *probed.breakdown, run_.has_found("noisy-device"));
       if (finding) finding->case_line = timed.line;
       add_any(finding);
     }

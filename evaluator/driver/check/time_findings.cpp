@@ -29,7 +29,8 @@ Finding warning(FindingCode code, std::string message, const char* fix) {
 
 }  // namespace
 
-std::optional<Finding> judge_score(const Statistics& ranked, const TimeBreakdown& breakdown) {
+std::optional<Finding> judge_score(const Statistics& ranked, const TimeBreakdown& breakdown,
+                                   bool is_noisy) {
   if (ranked.mean < least_plausible_share * breakdown.floor_ns) {
     return warning("below-floor",
                    fmt::format("it scores {}, and this card needs {} just to move the data",
@@ -38,7 +39,8 @@ std::optional<Finding> judge_score(const Statistics& ranked, const TimeBreakdown
                    "default queue. The board removes such scores");
   }
   const double wait_ns = ranked.mean - breakdown.queued_ns;
-  const bool is_late = breakdown.launch_ns * cold_launch_factor > breakdown.flush_ns;
+  const bool is_late =
+      breakdown.launch_ns * (is_noisy ? 1 : cold_launch_factor) > breakdown.flush_ns;
   if (breakdown.queued_ns == 0 || !is_late || wait_ns < noticeable_ns ||
       wait_ns < noticeable_share * breakdown.queued_ns) {
     return std::nullopt;

@@ -10,8 +10,10 @@
 
 namespace kettle {
 
-/// `below-floor` or `launch-bound`, for a ranked case's times.
-std::optional<Finding> judge_score(const Statistics& ranked, const TimeBreakdown& breakdown);
+/// `below-floor` or `launch-bound`, for a ranked case's times. On a noisy card a long wait may be
+/// for another process, so the host is blamed only if a warm call outlasts the flush.
+std::optional<Finding> judge_score(const Statistics& ranked, const TimeBreakdown& breakdown,
+                                   bool is_noisy = false);
 
 /// `below-floor`, for a setting that keeps inputs in the cache through the board's flush.
 Findings find_persisting_cache(const std::vector<Line>& lines);

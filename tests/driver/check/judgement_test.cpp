@@ -43,6 +43,11 @@ TEST(TimeFindings, AScoreIsJudgedAgainstTheFloorAndItsQueuedTime) {
   EXPECT_EQ(kind(judge_score({.mean = 66e3}, card)), "nothing");
   EXPECT_EQ(kind(judge_score({.mean = 86e3}, card)), "nothing");
   EXPECT_EQ(kind(judge_score({.mean = 100e3}, card)), "warning launch-bound");
+  EXPECT_EQ(kind(judge_score({.mean = 100e3}, card, /*is_noisy=*/true)), "nothing");
+  TimeBreakdown slow_to_launch = card;
+  slow_to_launch.launch_ns = 1e6;
+  EXPECT_EQ(kind(judge_score({.mean = 1e6}, slow_to_launch, /*is_noisy=*/true)),
+            "warning launch-bound");
   TimeBreakdown quick_to_launch = card;
   quick_to_launch.launch_ns = 5e3;
   EXPECT_EQ(kind(judge_score({.mean = 100e3}, quick_to_launch)), "nothing");
