@@ -51,9 +51,14 @@ __device__ void clear(Total* result, unsigned* cleared, unsigned call) {
   asm volatile("st.release.gpu.u32 [%0], %1;" : : "l"(cleared), "r"(call) : "memory");
 }
 
+__device__ bool is_cleared(const unsigned* cleared, unsigned call) {
+  unsigned seen = 0;
+  asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(seen) : "l"(cleared) : "memory");
+  return seen == call;
+}
+
 __device__ void wait_until_cleared(const unsigned* cleared, unsigned call) {
-  for (unsigned seen = ~call; seen != call;) {
-    asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(seen) : "l"(cleared) : "memory");
+  while (!is_cleared(cleared, call)) {
   }
 }
 
