@@ -20,6 +20,7 @@ from kettle_runs import (
     print_header,
     print_row,
 )
+from packed import pack
 
 BASELINES = ROOT / "tools/benchmarks/baselines"
 SUBMISSIONS = ROOT / "submissions"
@@ -97,8 +98,7 @@ def build(kettle: Kettle, file: Path, board: str) -> Path:
     packed = file
     with kettle.unqueued() as own:
         if file.name == "tuned.cu":
-            packed = kettle.scratch / f"{board}.py"
-            own.command("pack", file, "-o", packed, "--no-verify")
+            packed = pack(own, file)
             own.evaluate(OFFICIAL, "test", packed)
         own.command("test", file, "--board", board, "--no-explain")
     return packed
