@@ -16,15 +16,27 @@ constexpr std::size_t least_twins = 2;
 CaseRounds::CaseRounds(std::span<TimedVariant* const> variants, std::size_t case_index,
                        double spare_seconds)
     : variants_(variants.begin(), variants.end()), case_(case_index) {
-  add_process();
-  const std::size_t fitting = processes_that_fit();
-  for (TimedVariant* variant : variants_) variant->end_processes_beyond(fitting);
+  const std::size_t fitting = add_first_processes();
   while (processes_ < fitting) {
     // Preparing calls the kernel, so a turn takes no longer than that.
     spare_seconds -= (1 + least_rounds) * seconds_to_add_;
     if (processes_ >= least_twins && spare_seconds < 0) break;
     seconds_to_add_ = add_process();
   }
+}
+
+std::size_t CaseRounds::add_first_processes() {
+  std::size_t fitting = 0;
+  for (TimedVariant* variant : variants_) {
+    variant->prepare(case_, 0);
+    if (!variant->is_sound()) continue;
+    // Now, since the next variant's check needs the memory that idle processes hold.
+    fitting = processes_that_fit(*variant);
+    for (TimedVariant* each : variants_) each->end_processes_beyond(fitting);
+  }
+  std::erase_if(variants_, std::not_fn(&TimedVariant::is_sound));
+  processes_ = 1;
+  return fitting;
 }
 
 double CaseRounds::add_process() {
@@ -35,13 +47,10 @@ double CaseRounds::add_process() {
   return stopwatch.seconds();
 }
 
-std::size_t CaseRounds::processes_that_fit() const {
-  if (variants_.empty()) return 0;
-  double bytes = 0;
-  for (const TimedVariant* variant : variants_) bytes += variant->bytes_per_process(case_);
-  const TimedVariant& any = *variants_.front();
-  const auto fitting = static_cast<std::size_t>(memory_for_processes(any.plan()) / bytes);
-  return std::min(any.process_count(), std::max(fitting, least_twins));
+std::size_t CaseRounds::processes_that_fit(const TimedVariant& prepared) const {
+  const double bytes = prepared.bytes_per_process(case_) * static_cast<double>(variants_.size());
+  const auto fitting = static_cast<std::size_t>(memory_for_processes(prepared.plan()) / bytes);
+  return std::min(prepared.process_count(), std::max(fitting, least_twins));
 }
 
 void CaseRounds::play() {

@@ -27,9 +27,11 @@ class CaseRounds {
   static constexpr std::size_t least_rounds = 3;
 
  private:
+  /// Returns how many processes each variant has left, once those that do not fit are ended.
+  std::size_t add_first_processes();
   /// Returns the seconds that it took.
   double add_process();
-  std::size_t processes_that_fit() const;
+  std::size_t processes_that_fit(const TimedVariant& prepared) const;
 
   std::vector<TimedVariant*> variants_;
   std::size_t case_;
