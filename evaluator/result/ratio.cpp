@@ -161,19 +161,21 @@ const char* name_of(Speed speed) {
   return names.at(static_cast<std::size_t>(speed));
 }
 
-double error_rate_at(std::size_t look, std::size_t variants) {
-  return 0.05 / static_cast<double>(look * (look + 1) * variants);  // 1/2 + 1/6 + 1/12 ... = 1.
-}
-
 Ratios estimate_ratios(std::span<const CaseTurns> variant, std::span<const CaseTurns> baseline,
-                       double error_rate) {
+                       const Look& look) {
   std::vector<LogRatio> cases(variant.size());
   std::ranges::transform(variant, baseline, cases.begin(), estimate_case);
-  // The geomean gets half, and the cases share the rest. A single case is its own geomean.
-  if (cases.size() > 1) error_rate /= 2;
-  Ratios ratios = {mean_of(cases).with_interval(error_rate)};
+  // Looks spend 1/2, 1/6, 1/12 ... of the error rate, so that 1/k is left for look k and later.
+  const double left = 0.05 / static_cast<double>(look.number * look.variants);
+  const double spent = left / static_cast<double>(look.number + 1);
+  const double for_geomean = look.is_last ? left : spent;
+  if (cases.size() == 1) {
+    const Ratio only = cases.front().with_interval(for_geomean);
+    return {only, {only}};
+  }
+  Ratios ratios = {mean_of(cases).with_interval(for_geomean / 2)};
   for (const LogRatio& one : cases) {
-    ratios.cases.push_back(one.with_interval(error_rate / static_cast<double>(cases.size())));
+    ratios.cases.push_back(one.with_interval(spent / 2 / static_cast<double>(cases.size())));
   }
   return ratios;
 }

@@ -36,14 +36,20 @@ enum class Speed : std::uint8_t { Baseline, Faster, Slower, Same, Unclear, Faile
 
 const char* name_of(Speed speed);
 
-/// What one look at one variant may spend of the 5%, so that the intervals hold for all looks and
-/// variants at once, wherever the sampling stops. Looks count from 1.
-double error_rate_at(std::size_t look, std::size_t variants);
+/// One of the times that a comparison works out its intervals.
+struct Look {
+  /// From 1.
+  std::size_t number = 1;
+  /// Must not depend on what any look finds.
+  bool is_last = false;
+  /// Besides the baseline.
+  std::size_t variants = 1;
+};
 
-/// All the intervals hold at once, but for `error_rate`. Each case needs a generation with two
-/// processes or more of each, and both need the same generations.
+/// The intervals of all looks, variants and cases hold at once, 95 times in 100. Each case needs a
+/// generation with two processes or more of each, and both need the same generations.
 Ratios estimate_ratios(std::span<const CaseTurns> variant, std::span<const CaseTurns> baseline,
-                       double error_rate);
+                       const Look& look);
 
 /// Whether more rounds in these processes would tell little. Only other processes then can.
 bool has_enough_rounds(const Turns& variant, const Turns& baseline, double threshold);

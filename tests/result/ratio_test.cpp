@@ -48,7 +48,8 @@ class Simulation {
     bool has_missed = false;
     for (std::size_t look = 1; look <= world_.generations; ++look) {
       add_generation(look);
-      ratios = estimate_ratios(files_[1], files_[0], error_rate_at(look, 1));
+      ratios =
+          estimate_ratios(files_[1], files_[0], {look, look > 1 && look == world_.generations});
       has_missed |= misses(ratios.geomean, geometric_mean(world_.ratios));
       has_missed |= !std::ranges::equal(ratios.cases, world_.ratios, std::not_fn(misses));
       if (judge(ratios.geomean, threshold) != Speed::Unclear) break;
@@ -135,6 +136,17 @@ TEST(Ratio, MoreGenerationsDecideWhatOneCannot) {
 TEST(Ratio, SmallSlowdownsAreFoundThroughDriftAndOutliers) {
   EXPECT_GE(simulate({.ratios = {1.01}}).first_case_called_slower, trials * 95 / 100);
   EXPECT_GE(simulate({.ratios = {1.02, 1, 1, 1, 1}}).first_case_called_slower, trials * 95 / 100);
+}
+
+TEST(Ratio, TheLastLookSpendsWhatIsLeftOnTheGeomean) {
+  const CaseTurns turns = {{0, {{100, 100}, {101, 101}, {102, 102}}}};
+  const std::array cases = {turns, turns};
+  const auto margin = [](const Ratio& ratio) { return std::log(ratio.high) / ratio.error; };
+  const Ratios last = estimate_ratios(cases, cases, {.number = 2, .is_last = true});
+  EXPECT_NEAR(margin(last.geomean), student_t(0.05 / 2 / 2, 4), 1e-6);
+  EXPECT_NEAR(margin(last.cases[0]), student_t(0.05 / 6 / 4, 4), 1e-6);
+  EXPECT_NEAR(margin(estimate_ratios(cases, cases, {.number = 2}).geomean),
+              student_t(0.05 / 6 / 2, 4), 1e-6);
 }
 
 TEST(Ratio, RoundsStopOnceTheProcessesDifferByMoreThanTheirNoise) {

@@ -53,14 +53,27 @@ std::size_t CaseRounds::processes_that_fit(const TimedVariant& prepared) const {
   return std::min(prepared.process_count(), std::max(fitting, least_twins));
 }
 
-void CaseRounds::play() {
-  const Stopwatch stopwatch;
+std::vector<std::pair<TimedVariant*, std::size_t>> CaseRounds::shuffle_processes() {
   std::vector<std::pair<TimedVariant*, std::size_t>> order;
   for (TimedVariant* variant : variants_) {
     for (std::size_t process = 0; process < processes_; ++process)
       order.emplace_back(variant, process);
   }
   std::ranges::shuffle(order, random_);
+  return order;
+}
+
+void CaseRounds::reseat_if_cheap() {
+  if (seconds_played_ - seconds_played_when_seated_ <= seconds_to_prepare()) return;
+  seconds_played_when_seated_ = seconds_played_;
+  // All let go first, or each would get its own pages back.
+  for (TimedVariant* variant : variants_) variant->leave_case();
+  for (const auto& [variant, process] : shuffle_processes()) variant->prepare(case_, process);
+}
+
+void CaseRounds::play() {
+  const Stopwatch stopwatch;
+  const auto order = shuffle_processes();
   for (const auto& [variant, process] : order) {
     variant->take_turn(case_, process,
                        memory_for_processes(variant->plan()) / static_cast<double>(order.size()));
@@ -78,8 +91,7 @@ void CaseRounds::finish() {
 }
 
 double CaseRounds::least_seconds() const {
-  return (seconds_to_add_ * static_cast<double>(processes_)) +
-         (seconds_played_ * least_rounds / static_cast<double>(played_));
+  return seconds_to_prepare() + (seconds_played_ * least_rounds / static_cast<double>(played_));
 }
 
 double memory_for_processes(const Plan& plan) {

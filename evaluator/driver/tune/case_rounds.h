@@ -13,6 +13,10 @@ class CaseRounds {
   /// left out where memory is short, or once they would cost more than `spare_seconds`.
   CaseRounds(std::span<TimedVariant* const> variants, std::size_t case_index, double spare_seconds);
 
+  /// Has every process prepare the case anew, if that takes less time than the rounds since they
+  /// last did. Where their tensors lie in memory is most of what makes processes differ.
+  void reseat_if_cheap();
+
   /// In a random order.
   void play();
   std::size_t played() const { return played_; }
@@ -31,6 +35,9 @@ class CaseRounds {
   std::size_t add_first_processes();
   /// Returns the seconds that it took.
   double add_process();
+  /// Each variant's, by their numbers.
+  std::vector<std::pair<TimedVariant*, std::size_t>> shuffle_processes();
+  double seconds_to_prepare() const { return seconds_to_add_ * static_cast<double>(processes_); }
   std::size_t processes_that_fit(const TimedVariant& prepared) const;
 
   std::vector<TimedVariant*> variants_;
@@ -40,6 +47,7 @@ class CaseRounds {
   std::size_t played_ = 0;
   double seconds_to_add_ = 0;
   double seconds_played_ = 0;
+  double seconds_played_when_seated_ = 0;
   std::mt19937 random_ = std::mt19937(std::random_device{}());
 };
 

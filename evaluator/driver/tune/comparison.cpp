@@ -43,12 +43,15 @@ class Sampling {
     comparison_.threshold = rules_.threshold;
     get_ready(variants_, lock_, observer_);
     double seconds_left = rules_.budget_seconds - time_every_case();
-    record_look(1);
-    for (std::size_t look = 2;; ++look) {
+    Look look = {.variants = variants_.size() - 1};
+    record(look);
+    while (!look.is_last) {
       const Stopwatch stopwatch;
       if (!time_what_is_in_doubt(seconds_left)) break;
-      record_look(look);
       seconds_left -= stopwatch.seconds();
+      ++look.number;
+      look.is_last = seconds_left < seconds_to_start_ + std::ranges::min(least_seconds_);
+      record(look);
     }
     ComparisonEnd end;
     for (const TimedVariant* variant : variants_) {
@@ -101,6 +104,7 @@ class Sampling {
     const Stopwatch stopwatch;
     for (std::size_t due = rounds_to_know_the_noise;
          rounds.played() < CaseRounds::least_rounds || stopwatch.seconds() < seconds;) {
+      rounds.reseat_if_cheap();
       rounds.play();
       if (rounds.played() < due) continue;
       if (has_enough_rounds_of(index)) break;
@@ -124,7 +128,7 @@ class Sampling {
            });
   }
 
-  void record_look(std::size_t look) {
+  void record(const Look& look) {
     comparison_.rounds = std::ranges::max(rounds_);
     for (std::size_t i = 0; i < variants_.size(); ++i) {
       Variant& variant = comparison_.variants.at(i);
@@ -138,9 +142,7 @@ class Sampling {
       if (i == 0) {
         record_ratios({.cases = std::vector<Ratio>(rounds_.size())}, variant);
       } else {
-        record_ratios(estimate_ratios(variants_[i]->turns(), baseline().turns(),
-                                      error_rate_at(look, variants_.size() - 1)),
-                      variant);
+        record_ratios(estimate_ratios(variants_[i]->turns(), baseline().turns(), look), variant);
       }
     }
   }

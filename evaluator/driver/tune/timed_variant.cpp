@@ -111,7 +111,8 @@ void TimedVariant::prepare(std::size_t case_index, std::size_t process) {
   if (!ended) return;
   timed.is_checked = true;
   timed.bytes = ended->bytes;
-  timed.turns[generation_].resize(process + 1);
+  Turns& turns = timed.turns[generation_];
+  turns.resize(std::max(turns.size(), process + 1));
 }
 
 double TimedVariant::bytes_per_process(std::size_t case_index) const {

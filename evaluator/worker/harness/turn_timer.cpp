@@ -33,7 +33,9 @@ record::CaseEnded TurnTimer::take(const Turn& turn) {
 }
 
 Checked TurnTimer::prepare(const Turn& turn) {
-  Pass pass = {.schedule = {.graph_seconds = graph_seconds}, .checks_first = turn.checks_first};
+  Pass pass = {.schedule = {.graph_seconds = graph_seconds},
+               .checks_first = turn.checks_first,
+               .hides_graph_launches = true};
   // The benchmark phase's own rechecks, where it has any, would take most of the budget.
   if (turn.phase == Phase::Leaderboard) {
     pass.recheck = job_.dialect.leaderboard.recheck;

@@ -29,19 +29,18 @@ class GraphSampler final : public Sampler {
   }
 
   Checked prepare(const Arguments& arguments, const Pass& pass) override {
-    Checked checked = {test(arguments)};
-    Arguments current = arguments;
-    const int rechecks = pass.recheck == Recheck::None ? 0 : rechecks_of_a_graph;
-    for (int done = 0; done < rechecks && checked.verdict.passed(); ++done) {
-      advance_seed(current, pass.seed_step);
-      graphs_.refill(current);
-      checked = {replay_and_check(CheckMethod::AsOnTheBoard), checked.seed_step + pass.seed_step};
+    hides_launches_ = pass.hides_graph_launches;
+    Checked checked;
+    if (pass.checks_first) {
+      checked = check_and_generate(arguments, pass);
+    } else {
+      workload_.generate({&arguments, 1});
+      workload_.call();
+      footprint_ = workload_.footprint();
     }
-    if (!checked.verdict.passed()) return checked;
-
-    footprint_ = workload_.footprint();
-    workload_.generate({&current, 1});
-    graphs_.on_side_queue([&] { capture_for(pass.schedule.graph_seconds); });
+    if (checked.verdict.passed()) {
+      graphs_.on_side_queue([&] { capture_for(pass.schedule.graph_seconds); });
+    }
     return checked;
   }
 
@@ -57,6 +56,22 @@ class GraphSampler final : public Sampler {
   Checked recheck() override { return {}; }
 
  private:
+  Checked check_and_generate(const Arguments& arguments, const Pass& pass) {
+    Checked checked = {test(arguments)};
+    Arguments current = arguments;
+    const int rechecks = pass.recheck == Recheck::None ? 0 : rechecks_of_a_graph;
+    for (int done = 0; done < rechecks && checked.verdict.passed(); ++done) {
+      advance_seed(current, pass.seed_step);
+      graphs_.refill(current);
+      checked = {replay_and_check(CheckMethod::AsOnTheBoard), checked.seed_step + pass.seed_step};
+    }
+    if (!checked.verdict.passed()) return checked;
+
+    footprint_ = workload_.footprint();
+    workload_.generate({&current, 1});
+    return checked;
+  }
+
   Verdict replay_and_check(CheckMethod method) {
     replay_call_();
     timer_.synchronize();
@@ -67,6 +82,7 @@ class GraphSampler final : public Sampler {
   }
 
   double time(const Graphs::Work& work) {
+    if (hides_launches_) graphs_.flush();
     timer_.flush_and_start(0);
     work();
     return timer_.stop();
@@ -102,6 +118,7 @@ class GraphSampler final : public Sampler {
   Graphs::Work replay_flushes_and_calls_;
   Graphs::Work replay_flushes_;
   std::int64_t repeats_ = 1;
+  bool hides_launches_ = false;
 };
 
 }  // namespace

@@ -25,6 +25,8 @@ struct Pass {
   int seed_step = 0;
   /// Off where another process has checked this case's first call.
   bool checks_first = true;
+  /// Launches each graph while a flush runs. In a short graph the host's jitter would show.
+  bool hides_graph_launches = false;
 };
 
 /// Checks and times one case, by direct calls or through CUDA graphs as its dialect does.
