@@ -20,9 +20,9 @@ KETTLE_FIELDS(Dialect, name, script_digest, official_only, environment, runs_in_
 KETTLE_FIELDS(Capability, major, minor)
 KETTLE_FIELDS(BoardGpu, model, capability, multiprocessors, threads_per_multiprocessor,
               shared_bytes, memory_bytes, l2_bytes)
-KETTLE_FIELDS(SeedSearch, count, seconds, start, first)
+KETTLE_FIELDS(SeedSearch, count, seconds, start, first, weights)
 KETTLE_FIELDS(OtherInputs, cases, seconds, are_legal)
-KETTLE_FIELDS(Shortcuts, shares_objects, reuses_work, variants_key)
+KETTLE_FIELDS(Shortcuts, shares_objects, reuses_work, draws_on_gpu, variants_key)
 KETTLE_FIELDS(Job, phase, cases, secret_seed, dialect, reference, task_folder, warm_up_case, on_gpu,
               is_library, file, source, environment, folder, purpose, timed_case, seeds,
               other_inputs, output_folder, shortcuts, budget_seconds, target, is_for_amd)

@@ -39,6 +39,8 @@ struct Shortcuts {
   bool shares_objects = false;
   /// Whether to rebuild only what was edited, and to keep slow inputs and expected outputs.
   bool reuses_work = false;
+  /// Whether inputs that the board draws slowly, and from no seed, may be drawn on the GPU.
+  bool draws_on_gpu = false;
   /// The cache entry that lists the Triton kernels to compile ahead. Empty for none.
   std::string variants_key;
 
@@ -53,6 +55,8 @@ struct SeedSearch {
   std::uint32_t start = 0;
   /// Tried first on each case.
   std::optional<std::int64_t> first;
+  /// For each case, its part of the time.
+  std::vector<double> weights;
 
   bool operator==(const SeedSearch&) const = default;
 };

@@ -69,12 +69,12 @@ class Shortcuts(KettleTest):
             self.assertEqual(run.result["notices"], [])
         self.assertEqual(len(list(self.state.glob("cache/builds/*/name"))), 2)
 
-    def on_task(self, kernel, *arguments, seeding="", **options):
+    def on_task(self, kernel, *arguments, seeding="", command="test", **options):
         self.write("task/task.yml", TASK.format(dialect="trimul"))
         self.write("task/utils.py", UTILS)
         self.write("task/reference.py", REFERENCE.format(seeding=seeding))
         return self.kettle(
-            "test", self.write("k.py", kernel), "--task", "task", *arguments, **options
+            command, self.write("k.py", kernel), "--task", "task", *arguments, **options
         )
 
     def test_unseeded_draws_are_new_each_time_and_seeded_ones_are_the_cpus(self):
@@ -86,6 +86,14 @@ class Shortcuts(KettleTest):
             for way in ([], ["--cold"])
         )
         self.assertEqual(warm.phase()["stdout"], cold.phase()["stdout"])
+
+    def test_only_a_run_for_a_score_waits_for_the_cpus_draws(self):
+        says_where = "print(type(torch.distributions.Cauchy(1, 2).sample((1 << 20,))).__name__)"
+        kernel = "def custom_kernel(data):\n    return data[0] + 1\n"
+        for command, kind in ("benchmark", "Tensor"), ("check", "_AlreadyOnGpu"):
+            case = "--case=n: 1; seed: 1"
+            run = self.on_task(kernel, case, seeding=says_where, command=command, expect=None)
+            self.assertEqual(run.phase("benchmark")["stdout"].split()[0], kind)
 
     def test_an_autotuners_kernels_are_compiled_once_each_by_several_processes(self):
         for one, code in (1, 0), (2, 112):

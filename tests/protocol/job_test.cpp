@@ -44,10 +44,10 @@ Job whole_job() {
           "/folder",
           Purpose::Trace,
           "a: 3",
-          {13, 1.5, 14, 15},
+          {13, 1.5, 14, 15, {1, 10}},
           {{"a: 4"}, 3.5, true},
           "/out",
-          {true, true, "key"},
+          {true, true, true, "key"},
           2.5};
 }
 

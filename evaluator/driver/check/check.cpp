@@ -205,12 +205,16 @@ class Check {
     }
     if (count == 0 && !is_timing) return;
 
-    const SeedSearch search = {count,
-                               count ? plan_.timeout(Phase::Leaderboard) : default_seed_seconds,
-                               static_cast<std::uint32_t>(secret_seed), plan_.request.secret_seed};
-    const ProbeResults probed = run_.native().measure(
-        is_timing ? timed.line : "", count == 0 ? std::vector<std::string>() : distinct_cases(),
-        search, search.seconds + run_.probe_timeout());
+    const std::vector<std::string> cases =
+        count == 0 ? std::vector<std::string>() : distinct_cases();
+    const SeedSearch search = {
+        .count = count,
+        .seconds = count ? plan_.timeout(Phase::Leaderboard) : default_seed_seconds,
+        .start = static_cast<std::uint32_t>(secret_seed),
+        .first = plan_.request.secret_seed,
+        .weights = weigh_cases(cases, plan_.board, ranked())};
+    const ProbeResults probed = run_.native().measure(is_timing ? timed.line : "", cases, search,
+                                                      search.seconds + run_.probe_timeout());
     run_.add(probed);
     if (probed.breakdown && timed.statistics) {
       auto finding =

@@ -1,6 +1,7 @@
 #include "driver/check/seed_findings.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -64,6 +65,16 @@ std::optional<Finding> judge_seeds(const SeedRisk& risk) {
           "only for this GPU, since another may round differently",
       .case_line = worst.case_line,
       .replay = risk.replay};
+}
+
+std::vector<double> weigh_cases(std::span<const std::string> lines, const Board& board,
+                                const PhaseResult& ranked) {
+  std::vector<double> weights(lines.size());
+  // Each case adds its draws over its seeds to the bound.
+  std::ranges::transform(lines, weights.begin(), [&](const std::string& line) {
+    return std::sqrt(draws_in_an_upload(line, board, ranked));
+  });
+  return weights;
 }
 
 void weigh_seeds(SubmissionRun& run, const std::vector<SeedTally>& tallies) {

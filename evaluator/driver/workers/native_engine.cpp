@@ -126,6 +126,8 @@ PhaseResult NativeEngine::run(Phase phase, std::optional<std::int64_t> seed) {
     job.secret_seed = seed;
     job.warm_up_case = plan_.warm_up_case(phase);
     job.budget_seconds = is_timed(phase) ? plan_.budget_seconds() : std::nullopt;
+    // The card idles while the CPU draws, and that is part of a score.
+    if (is_timed(phase) && !plan_.request.is_check) job.shortcuts.draws_on_gpu = false;
     compile_ahead_for(job);
     // Letting the card cool is worth the wait only for a score that is ranked.
     if (phase != Phase::Leaderboard || plan_.request.is_check || !plan_.gpu)
@@ -282,7 +284,8 @@ Job NativeEngine::make_job(std::vector<std::string> cases) const {
       .environment = workers_->command().environment,
       .folder = fs::current_path(),
       .shortcuts = {.shares_objects = request.builds_quickly,
-                    .reuses_work = !request.cold && !request.is_check && !plan_.needs_true_lines},
+                    .reuses_work = !request.cold && !request.is_check && !plan_.needs_true_lines,
+                    .draws_on_gpu = !request.cold},
       .target = plan_.stand_in(),
       .is_for_amd = is_amd_gpu(plan_.target)};
 }

@@ -1,5 +1,7 @@
 #include <cmath>
+#include <numeric>
 #include <random>
+#include <span>
 
 #include "process/deadline.h"
 #include "worker/diagnose/probe_input.h"
@@ -69,9 +71,9 @@ void try_seeds(const ProbeContext& context) {
   const Stopwatch stopwatch;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     context.report(record::Activity{fmt::format("trying seeds on '{}'", cases[i])});
-    const bool is_last = i + 1 == cases.size();
-    const double seconds = is_last ? search.seconds - stopwatch.seconds()
-                                   : search.seconds / 2 / static_cast<double>(cases.size() - 1);
+    const std::span to_come = std::span(search.weights).subspan(i);
+    const double seconds = (search.seconds - stopwatch.seconds()) * to_come.front() /
+                           std::reduce(to_come.begin(), to_come.end());
     context.report(record::SeedsTried{try_case(context, cases[i], seconds, secrets)});
   }
 }

@@ -1,3 +1,4 @@
+#include "boards/catalog.h"
 #include "driver/check/seed_findings.h"
 #include "driver/check/time_findings.h"
 #include "driver/evaluate/sanitizer.h"
@@ -26,6 +27,14 @@ TEST(SeedRisk, AFailureCountsOnceForEachInputThatAnUploadDraws) {
   EXPECT_EQ(kind(judge_seeds({{{rare, 1}}})), "warning seed-failure");
   EXPECT_EQ(kind(judge_seeds({{{rare, 101}}})), "error seed-failure");
   EXPECT_NEAR((SeedRisk{{{rare, 1}, {rare, 99}}}).per_upload(), 0.04878, 1e-5);
+}
+
+TEST(SeedRisk, EveryRankedCaseGetsTimeByTheRootOfItsInputs) {
+  const Board board = Catalog(task_specs_folder(), {}).find("sort_v2");
+  const PhaseResult ranked = {.cases = {{.line = "n: 2", .statistics = Statistics{.runs = 99}},
+                                        {.line = "n: 3", .statistics = Statistics{.runs = 3}}}};
+  const std::vector<std::string> lines = {"n: 1", "n: 2", "n: 3"};
+  EXPECT_THAT(weigh_cases(lines, board, ranked), testing::ElementsAre(1, 10, 2));
 }
 
 TEST(SeedRisk, AMarginIsThinFromHalfTheTolerance) {

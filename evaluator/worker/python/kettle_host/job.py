@@ -39,9 +39,10 @@ class Job:
     target: StandInGpu = StandInGpu()
     # Whether `target` only stands in for one of AMD's.
     is_for_amd: bool = False
-    # These three are protocol/job.h's `Shortcuts`.
+    # These four are protocol/job.h's `Shortcuts`.
     shares_objects: bool = False
     reuses_work: bool = False
+    draws_on_gpu: bool = False
     variants_key: str = ""
     only_lists_variants: bool = False
     is_timed: bool = False

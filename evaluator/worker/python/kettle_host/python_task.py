@@ -131,11 +131,11 @@ class Task:
     def _generate(self, arguments: Arguments) -> Any:
         values = as_keywords(arguments)
         call = functools.partial(self.reference.generate_input, **values)
+        if job.on_gpu and job.current.draws_on_gpu:
+            call = functools.partial(generate_with_gpu_draws, call, self._seed_by_chance)
         if not self._kept:
             return call()
         self._last_case = ascii(values)
-        if job.on_gpu:
-            call = functools.partial(generate_with_gpu_draws, call, self._seed_by_chance)
         return self._kept.of(call, ("inputs", self._last_case))
 
     def check(self, data: Any, output: Any, *, is_recheck: bool = False) -> tuple[bool, str]:
