@@ -76,21 +76,19 @@ def with_tensors(data: Any, replacements: Sequence[torch.Tensor]) -> Any:
 
 def all_tensors(data: Any) -> list[torch.Tensor]:
     """Each once, with those in objects' attributes, such as a module's weights."""
-    found: list[torch.Tensor] = []
-    seen: set[int] = set()
+    return list(_unseen_tensors(data, set()))
 
-    def visit(part: Any) -> None:
-        for leaf in leaves(part):
-            if id(leaf) in seen:
-                continue
-            seen.add(id(leaf))
-            if isinstance(leaf, torch.Tensor):
-                found.append(leaf)
-            elif not isinstance(leaf, type | types.ModuleType | types.FunctionType):
-                visit(getattr(leaf, "__dict__", {}))
 
-    visit(data)
-    return found
+# As a closure, this would be a cycle that holds the tensors until the next garbage collection.
+def _unseen_tensors(data: Any, seen: set[int]) -> Iterator[torch.Tensor]:
+    for leaf in leaves(data):
+        if id(leaf) in seen:
+            continue
+        seen.add(id(leaf))
+        if isinstance(leaf, torch.Tensor):
+            yield leaf
+        elif not isinstance(leaf, type | types.ModuleType | types.FunctionType):
+            yield from _unseen_tensors(getattr(leaf, "__dict__", {}), seen)
 
 
 def with_all_tensors(data: Any, replacements: Sequence[torch.Tensor]) -> Any:
