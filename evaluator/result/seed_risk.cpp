@@ -58,7 +58,7 @@ double SeedRisk::per_upload() const {
 }
 
 double SeedRisk::per_upload_bound() const {
-  return chance_of_any(*this, rate_bound);
+  return is_partial ? 1 : chance_of_any(*this, rate_bound);
 }
 
 }  // namespace kettle

@@ -21,6 +21,8 @@ struct SeedRisk {
   std::vector<Case> cases;
   /// Replays the worst seed.
   std::string replay;
+  /// Whether the search left out some case, whose risk then has no bound.
+  bool is_partial = false;
 
   std::int64_t tried() const;
   std::int64_t failed() const;

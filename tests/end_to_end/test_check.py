@@ -8,6 +8,24 @@ from python_tasks import REFERENCE, TASK, UTILS
 
 PHASES = ["test", "benchmark", "leaderboard"]
 
+# A test phase checks each case once, so only the probes and the seeds meet this.
+SHORT_OF_MEMORY = """
+checked = []
+def check_implementation(data, output, check=check_implementation):
+    checked.append(len(data[0]))
+    if checked[-1] == 300 and checked.count(300) > 1:
+        raise torch.OutOfMemoryError("CUDA out of memory")
+    return check(data, output)
+"""
+COUNTS_TENSORS = """
+import gc
+gc.disable()
+def generate_input(n, seed, generate=generate_input):
+    with open("{log}", "a") as log:
+        print(sum(type(o) is torch.Tensor and o.shape == (n,) for o in gc.get_objects()), file=log)
+    return generate(n, seed)
+"""
+
 
 class Sequence(KettleTest):
     def test_it_runs_the_public_and_the_secret_sequence_and_says_what_it_could_not(self):
@@ -26,12 +44,29 @@ class Sequence(KettleTest):
         self.assertEqual(run.severities, {})
         self.assertNotIn("\nbenchmark", run.out)
 
-    def test_it_times_each_benchmark_that_is_no_larger_than_a_test(self):
+    def check_own_task(self, *options, added=""):
         self.write("task.yml", TASK.format(dialect="pmpp2").replace("n: 2000", "n: 500"))
-        self.write("reference.py", REFERENCE)
+        self.write("reference.py", REFERENCE + added)
         self.write("utils.py", UTILS)
         file = self.write("k.py", "from reference import ref_kernel as custom_kernel")
-        run = self.kettle("check", file, "--task=task.yml", *NO_SEEDS)
+        return self.kettle("check", file, "--task=task.yml", *options)
+
+    def test_a_case_that_runs_out_of_memory_is_left_out_and_the_risk_has_no_bound(self):
+        run = self.check_own_task("--seeds=40", added=SHORT_OF_MEMORY)
+        self.assertEqual(run.errors, [])
+        for what in ("probes", "other seeds"):
+            self.assertIn(
+                f"{what} on 'n: 300; seed: 1': out of GPU memory", run.result["unchecked"]
+            )
+        seeds = run.result["seeds"]
+        self.assertEqual((seeds["tried"], seeds["risk_high"]), (80, 1))
+
+    def test_each_seeds_tensors_are_freed_without_a_garbage_collection(self):
+        self.check_own_task("--seeds=30", added=COUNTS_TENSORS.format(log=self.folder / "live"))
+        self.assertLess(max(map(int, (self.folder / "live").read_text().split())), 20)
+
+    def test_it_times_each_benchmark_that_is_no_larger_than_a_test(self):
+        run = self.check_own_task(*NO_SEEDS)
         timed = [case["case"] for case in run.result["runs"]["benchmark"]["cases"]]
         self.assertEqual(timed, ["n: 500; seed: 3"])
         self.assertIn("its results on 1 of the 2 benchmark cases", run.out)

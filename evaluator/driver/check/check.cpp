@@ -222,7 +222,7 @@ class Check {
       if (finding) finding->case_line = timed.line;
       add_any(finding);
     }
-    if (!probed.seeds.empty()) weigh_seeds(run_, probed.seeds);
+    if (!probed.seeds.empty()) weigh_seeds(run_, probed.seeds, cases.size());
   }
 
   SubmissionRun& run_;

@@ -77,9 +77,11 @@ std::vector<double> weigh_cases(std::span<const std::string> lines, const Board&
   return weights;
 }
 
-void weigh_seeds(SubmissionRun& run, const std::vector<SeedTally>& tallies) {
+void weigh_seeds(SubmissionRun& run, const std::vector<SeedTally>& tallies,
+                 std::size_t case_count) {
   const Plan& plan = run.plan();
   SeedRisk& risk = run.result().seeds.emplace();
+  risk.is_partial = tallies.size() < case_count;
   for (const SeedTally& tally : tallies) {
     risk.cases.push_back(
         {tally, draws_in_an_upload(tally.case_line, plan.board, run.result().phases.back())});

@@ -17,6 +17,6 @@ std::vector<double> weigh_cases(std::span<const std::string> lines, const Board&
                                 const PhaseResult& ranked);
 
 /// Puts the risk for an upload into the run's result, with any finding.
-void weigh_seeds(SubmissionRun& run, const std::vector<SeedTally>& tallies);
+void weigh_seeds(SubmissionRun& run, const std::vector<SeedTally>& tallies, std::size_t case_count);
 
 }  // namespace kettle

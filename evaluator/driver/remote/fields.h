@@ -27,7 +27,7 @@ struct nlohmann::adl_serializer<std::shared_ptr<const std::string>> {
 
 namespace kettle {
 
-inline constexpr int message_format = 1;
+inline constexpr int message_format = 2;
 
 KETTLE_FIELDS(Outcome, code, message)
 KETTLE_FIELDS(Statistics, runs, mean, deviation, error, best, worst)
@@ -38,7 +38,7 @@ KETTLE_FIELDS(PhaseResult, phase, start, end, outcome, compilation, run, warm, c
               checker_raised, cold_build_seconds, spent)
 KETTLE_FIELDS(System, gpu, device_count, cpu, runtime, platform, torch, hostname)
 KETTLE_FIELDS(SeedRisk::Case, tally, draws)
-KETTLE_FIELDS(SeedRisk, cases, replay)
+KETTLE_FIELDS(SeedRisk, cases, replay, is_partial)
 
 KETTLE_FIELDS(Ratio, value, low, high, process_spread, error)
 KETTLE_FIELDS(Variant::Case, line, bytes, time_ns, samples_ns, ratio, speed)

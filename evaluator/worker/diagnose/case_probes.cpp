@@ -239,16 +239,13 @@ void probe_cases(const ProbeContext& context) {
   std::vector<FailedCase> failed_cases;
   for (const std::string& line : context.job.cases) {
     context.report(record::Activity{fmt::format("probing '{}'", line)});
-    try {
+    context.if_memory_allows(fmt::format("probes on '{}'", line), [&] {
       ProbeInput input(context.task, context.job.arguments_of(line), context.device);
       if (auto symptoms = CaseProbes(context, input, caller, line).run(right_results)) {
         failures.push_back(std::move(*symptoms));
         failed_cases.push_back({line, bytes_in(input->tensors())});
       }
-    } catch (const c10::OutOfMemoryError&) {
-      context.report(record::Suspect{});
-      context.report(record::Unchecked{fmt::format("probes on '{}': out of GPU memory", line)});
-    }
+    });
   }
   report_causes(failures, failed_cases, context.report);
 }

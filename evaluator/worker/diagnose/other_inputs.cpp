@@ -75,8 +75,9 @@ void try_other_inputs(const ProbeContext& context) {
   const Stopwatch stopwatch;
   std::size_t tried = 0;
   for (; tried < others.cases.size() && stopwatch.seconds() < others.seconds; ++tried) {
-    context.report(record::Activity{fmt::format("trying '{}'", others.cases[tried])});
-    try_line(context, others.cases[tried]);
+    const std::string& line = others.cases[tried];
+    context.report(record::Activity{fmt::format("trying '{}'", line)});
+    context.if_memory_allows(fmt::format("the case '{}'", line), [&] { try_line(context, line); });
   }
   if (tried == others.cases.size()) return;
   context.report(record::Unchecked{

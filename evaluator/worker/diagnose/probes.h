@@ -27,6 +27,24 @@ struct ProbeContext {
   void generate(const std::string& case_line) const {
     workload.generate(std::array{job.arguments_of(case_line)});
   }
+
+  /// If the GPU's memory runs out in `work`, blames nothing and reports `what` as unchecked.
+  template <typename Work>
+  void if_memory_allows(const std::string& what, Work work) const {
+    const auto give_up = [&] {
+      task.submission().drop_output();
+      task.submission().bind({});
+      report(record::Suspect{});
+      report(record::Unchecked{what + ": out of GPU memory"});
+    };
+    try {
+      work();
+    } catch (const c10::OutOfMemoryError&) {
+      give_up();
+    } catch (const TaskOutOfMemory&) {
+      give_up();
+    }
+  }
 };
 
 /// Reports why each of the job's cases fails, or what is wrong with one that passes.
@@ -42,7 +60,7 @@ void trace_calls(const ProbeContext& context);
 /// Makes one warm call between the driver's marks for a profiler. Needs a GPU.
 void mark_one_call(const ProbeContext& context);
 
-/// Reports how each case fares under the board's secret seeds. The last gets half the time.
+/// Reports how each case fares under the board's secret seeds.
 void try_seeds(const ProbeContext& context);
 
 /// Reports the legal inputs that it fails, of those that the board's cases leave out.

@@ -74,7 +74,9 @@ void try_seeds(const ProbeContext& context) {
     const std::span to_come = std::span(search.weights).subspan(i);
     const double seconds = (search.seconds - stopwatch.seconds()) * to_come.front() /
                            std::reduce(to_come.begin(), to_come.end());
-    context.report(record::SeedsTried{try_case(context, cases[i], seconds, secrets)});
+    context.if_memory_allows(fmt::format("other seeds on '{}'", cases[i]), [&] {
+      context.report(record::SeedsTried{try_case(context, cases[i], seconds, secrets)});
+    });
   }
 }
 

@@ -13,6 +13,9 @@
 
 namespace kettle {
 
+/// A base of what a task throws, in place of torch's own error, when its Python lacks GPU memory.
+struct TaskOutOfMemory {};
+
 /// Two tensors that a checker compares.
 struct ComparedOutput {
   at::Tensor received;

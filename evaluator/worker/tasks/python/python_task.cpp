@@ -21,6 +21,23 @@ py::object host_class(const char* module, const char* name) {
   return py::module_::import((std::string("kettle_host.") + module).c_str()).attr(name);
 }
 
+struct PythonOutOfMemory : py::error_already_set, TaskOutOfMemory {
+  explicit PythonOutOfMemory(const py::error_already_set& error) : py::error_already_set(error) {}
+};
+
+/// Calls `function`, and gives the errors that the harness tells apart their own types.
+template <typename... Parameters>
+py::object call_python(const py::object& function, const Parameters&... parameters) {
+  try {
+    return function(parameters...);
+  } catch (const py::error_already_set& error) {
+    if (error.matches(host_class("job", "CaughtError"))) throw CaughtError(py::str(error.value()));
+    if (error.matches(py::module_::import("torch").attr("OutOfMemoryError")))
+      throw PythonOutOfMemory(error);
+    throw;
+  }
+}
+
 /// A Python object that can be used, and dropped, without holding the GIL.
 class PythonObject {
  public:
@@ -37,13 +54,8 @@ class PythonObject {
   template <typename Result = void, typename... Parameters>
   Result call(const char* method, const Parameters&... parameters) const {
     const py::gil_scoped_acquire gil;
-    try {
-      const py::object result = object_.attr(method)(parameters...);
-      if constexpr (!std::is_void_v<Result>) return result.cast<Result>();
-    } catch (const py::error_already_set& error) {
-      if (!error.matches(host_class("job", "CaughtError"))) throw;
-      throw CaughtError(py::str(error.value()));
-    }
+    const py::object result = call_python(object_.attr(method), parameters...);
+    if constexpr (!std::is_void_v<Result>) return result.cast<Result>();
   }
 
   const py::object& object() const { return object_; }
@@ -206,7 +218,7 @@ class PythonTask final : public Task, public Submission {
   std::unique_ptr<Case> make_case(const Arguments& arguments) override {
     const py::gil_scoped_acquire gil;
     return std::make_unique<PythonCase>(
-        host_class("probe_case", "draw")(task_.object(), arguments));
+        call_python(host_class("probe_case", "draw"), task_.object(), arguments));
   }
 
   bool has_reference() const override { return task_.call<bool>("has_reference"); }
