@@ -42,8 +42,9 @@ class Mailbox {
   volatile uint64_t word_;
 };
 
+// Evict-first loads, which help a pure read, are 2% slower here.
 __device__ float4 load_quad(const float* values, int i, int count) {
-  if (i + 4 <= count) return __ldcs(reinterpret_cast<const float4*>(values + i));
+  if (i + 4 <= count) return __ldcg(reinterpret_cast<const float4*>(values + i));
   const auto at = [&](int j) { return j < count ? values[j] : 0; };
   return {at(i), at(i + 1), at(i + 2), 0};
 }
