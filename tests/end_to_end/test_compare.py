@@ -14,6 +14,7 @@ from kettle_testing import (
     python_kernel,
     slow,
 )
+from python_tasks import REFERENCE, TASK, UTILS
 from timed_kernels import TWO_SIZES, native_sleeping, python_sleeping, sleeping_by_size
 
 # On a busy CPU only a large difference is sure.
@@ -105,6 +106,32 @@ class Compare(KettleTest):
             held[abs(size)] += 1 if size > 0 else -1
             self.assertLessEqual(sum(size > 5000 for size in +held), 1, held)
         self.assertEqual(sum(size > 5000 for size in held), 6)
+
+    def test_each_process_makes_its_inputs_again_between_rounds(self):
+        body = f"""
+        if hasattr(data[0], "seen"):
+            time.sleep(0.04)
+        else:
+            data[0].seen = True
+            print(os.getpid(), file=open("log", "a"), flush=True)
+        {RIGHT}
+        """
+        file = self.write("k.py", python_kernel(body, "import os"))
+        self.kettle("compare", file, file, *SMALL, "--budget=1e-6")
+        inputs = collections.Counter((self.folder / "log").read_text().split())
+        self.assertEqual(len(inputs), 4)
+        self.assertGreater(min(inputs.values()), 1)
+
+    def test_only_one_process_of_each_file_runs_a_graph_boards_checker(self):
+        self.write("task.yml", TASK.format(dialect="helion"))
+        self.write("utils.py", UTILS)
+        noting = '    print(os.getpid(), file=open("{}", "a"), flush=True)\n    if not isinstance('
+        reference = REFERENCE.replace("    if not isinstance(", noting.format(self.folder / "log"))
+        self.write("reference.py", "import os\n" + reference)
+        file = self.write("k.py", "from reference import ref_kernel as custom_kernel")
+        run = self.kettle("compare", file, file, "--task=task.yml", "--budget=1e-6")
+        self.assertEqual(len(run.result["variants"][1]["cases"]), 2)
+        self.assertEqual(len(set((self.folder / "log").read_text().split())), 2)
 
     def test_the_ranked_protocol_makes_new_inputs_and_checks_each_sample(self):
         body = "return kept.setdefault(len(data[0]), data[0].double().sum())"
