@@ -96,7 +96,8 @@ __global__ void __launch_bounds__(block_size, blocks_to_fit)
   };
   load(0);
   __syncthreads();  // Only puts every warp's first load before any second one.
-  load(1);
+#pragma unroll
+  for (int i = 1; i < loads_ahead; ++i) load(i);
 #pragma unroll
   for (int i = 0; i < 8 * bins; i += block_size) {
     rows[(i + threadIdx.x) / 8][threadIdx.x % 8] = {};
