@@ -26,6 +26,7 @@ class OtherMachine(FarSideTest, InstallTest):
         self.build_workers_quickly()
         quick = [f"{name}={self.environment[name]}" for name in ("CXX", "REMEMBERED_OBJECTS")]
         on = self.bare_machine("box", *self.start_sshd(), "env", *quick)
+        self.run_python(RIGHT, *SMALL, on, expect=4)  # Only this login shows the banner.
         error = self.run_python(RIGHT, *SMALL, on, expect=4).result["error"]
         _, *offered = shlex.split(error.rpartition(": ")[2])
         for _ in range(2):
