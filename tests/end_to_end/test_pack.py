@@ -1,6 +1,7 @@
 import ast
 import os
 import subprocess
+import sys
 import unittest
 
 from kettle_testing import HAS_NVCC, NATIVE_RIGHT, ROOT, SMALL, KettleTest, native_kernel, slow
@@ -127,6 +128,25 @@ class Pack(KettleTest):
                 self.kettle("test", "submission.py")
         self.pack(native_kernel('throw kettle::Error("no luck");'))
         self.assertIn("no luck", self.kettle("test", "submission.py", expect=1).result["error"])
+
+    def test_an_argument_comes_back_itself_and_another_view_of_it_does_not(self):
+        source = native_kernel("call.return_list(call.tensor(2), output.view({3, 2}), output);")
+        source = source.replace("kettle::Tensor custom", "void custom")
+        self.pack(source.replace("input = call.tensor(0), ", ""))
+        script = (
+            "import submission, torch\n"
+            "a, b = torch.arange(6).view(2, 3), torch.ones(())\n"
+            "x, y, z = submission.custom_kernel((7, a, b))\n"
+            "print(x is b, y.tolist(), z is a)"
+        )
+        done = subprocess.run(
+            [sys.executable, "-c", script],
+            cwd=self.folder,
+            env=self.environment | {"TORCH_EXTENSIONS_DIR": str(self.folder)},
+            capture_output=True,
+            text=True,
+        )
+        self.assertEqual(done.stdout, "True [[0, 1], [2, 3], [4, 5]] True\n", done.stderr)
 
     def test_a_broken_rule_is_refused_with_its_line_and_nothing_is_written(self):
         self.write("submission.py", "old")

@@ -1,8 +1,10 @@
 // Passes arguments between Python and the submission, as runs of 64-bit words. A tensor's are its
 // address, dtype code and bits, number of dimensions, shape and strides. A number's are its own
 // bits, two zeros, and minus its kind. Python builds those much faster than it would the header's
-// structs, and that time can count towards the score.
+// structs, and that time can count towards the score. So can making a view: a result that is one
+// of the arguments is only its place among their tensors, two zeros, and `whole_argument`.
 
+#include <algorithm>
 #include <cstring>
 #include <deque>
 #include <map>
@@ -12,6 +14,8 @@
 #include <kettle/submission.h>
 
 namespace {
+
+constexpr int64_t whole_argument = -1;
 
 // Memory from torch: zeroed for a scratch slot, and uninitialised for a slot of -1.
 using GetMemory = void* (*)(int64_t slot, uint64_t bytes);
@@ -26,6 +30,7 @@ std::map<uint32_t, Block> scratch_blocks;
 
 // Of the call in progress.
 std::deque<std::pair<std::vector<int64_t>, KettleTensor>> allocations;
+std::vector<std::vector<int64_t>> tensor_arguments;
 std::vector<int64_t> results;
 std::string error;
 
@@ -55,15 +60,22 @@ void* scratch(KettleCall* /*call*/, uint32_t slot, uint64_t bytes) {
   return block.memory;
 }
 
+std::vector<int64_t> words_of_result(const kettle::Tensor& view) {
+  std::vector<int64_t> words = {reinterpret_cast<int64_t>(view.data()), view.dtype().code,
+                                view.dtype().bits, view.ndim()};
+  for (int dim = 0; dim < view.ndim(); ++dim) words.push_back(view.size(dim));
+  for (int dim = 0; dim < view.ndim(); ++dim) words.push_back(view.stride(dim));
+  const auto same = std::find(tensor_arguments.begin(), tensor_arguments.end(), words);
+  if (same == tensor_arguments.end()) return words;
+  return {same - tensor_arguments.begin(), 0, 0, whole_argument};
+}
+
 // The results start with their count, which is -1 for one that is not in a list.
 int32_t return_list(KettleCall* call, const KettleTensor* views, int32_t count) try {
   results.assign(1, count);
   for (int i = 0; i < count; ++i) {
-    const kettle::Tensor view(views[i]);
-    results.insert(results.end(), {reinterpret_cast<int64_t>(view.data()), view.dtype().code,
-                                   view.dtype().bits, view.ndim()});
-    for (int dim = 0; dim < view.ndim(); ++dim) results.push_back(view.size(dim));
-    for (int dim = 0; dim < view.ndim(); ++dim) results.push_back(view.stride(dim));
+    const std::vector<int64_t> words = words_of_result(kettle::Tensor(views[i]));
+    results.insert(results.end(), words.begin(), words.end());
   }
   return KETTLE_OK;
 } catch (const std::exception& failure) {
@@ -93,6 +105,7 @@ KettleArgument read_argument(const int64_t*& words) {
   void* data = reinterpret_cast<void*>(head[0]);  // NOLINT(performance-no-int-to-ptr)
   argument.tensor = {data, kettle_submission.device_type, 0, ndim, dtype, words, words + ndim, 0};
   words += 2 * head[3];
+  tensor_arguments.emplace_back(head, words);
   return argument;
 }
 
@@ -111,6 +124,7 @@ const char* bridge_error() {
 
 // Returns the results' words, valid until the next call, or null if the submission failed.
 const int64_t* bridge_run(const int64_t* words, int32_t word_count) {
+  tensor_arguments.clear();
   std::vector<KettleArgument> arguments;
   for (const int64_t* end = words + word_count; words < end;)
     arguments.push_back(read_argument(words));

@@ -40,6 +40,8 @@ TORCH_DTYPES = {pair: dtype for dtype, pair in DTYPES.items()}
 
 # What a number has in the place of a tensor's count of dimensions.
 INTEGER, REAL = -1, -2
+# And what a result has there, if it is one of the arguments.
+WHOLE_ARGUMENT = -1
 
 
 def build_command() -> list[str]:
@@ -144,8 +146,12 @@ def custom_kernel(data: Any) -> torch.Tensor | tuple[torch.Tensor, ...] | None:
     views, at = [], 1
     for _ in range(abs(results[0])):
         address, code, bits, ndim = results[at : at + 4]
-        layout = results[at + 4 : at + 4 + 2 * ndim]
-        at += 4 + 2 * ndim
+        at += 4
+        if ndim == WHOLE_ARGUMENT:
+            views.append(tensors[address])
+            continue
+        layout = results[at : at + 2 * ndim]
+        at += 2 * ndim
         shape, strides = layout[:ndim], layout[ndim:]
         dtype = TORCH_DTYPES[code, bits]
         size = dtype.itemsize * (1 + sum((layout[i] - 1) * strides[i] for i in range(ndim)))
