@@ -65,6 +65,7 @@ std::vector<int64_t> words_of_result(const kettle::Tensor& view) {
                                 view.dtype().bits, view.ndim()};
   for (int dim = 0; dim < view.ndim(); ++dim) words.push_back(view.size(dim));
   for (int dim = 0; dim < view.ndim(); ++dim) words.push_back(view.stride(dim));
+  // NOLINTNEXTLINE(modernize-use-ranges): the submission may ask for C++17.
   const auto same = std::find(tensor_arguments.begin(), tensor_arguments.end(), words);
   if (same == tensor_arguments.end()) return words;
   return {same - tensor_arguments.begin(), 0, 0, whole_argument};
