@@ -8,6 +8,8 @@ import concurrent.futures
 import dataclasses
 import os
 import shutil
+import statistics
+from collections.abc import Sequence
 from pathlib import Path
 
 from kettle_runs import (
@@ -83,14 +85,21 @@ def task_options(kettle: Kettle, board: str, change: str) -> list[str]:
     return ["--task", str(task)]
 
 
-def score(kettle: Kettle, way: str, file: Path | None, board: str, change: str) -> str:
-    if not file:
-        return ""
+def score(kettle: Kettle, way: str, file: Path, board: str, change: str) -> float | str:
+    """Microseconds, or why there are none."""
     # trimul's ranked phase takes many minutes, as it draws each sample's input on the CPU.
     mode, *options = ["benchmark"] if board == "trimul" else ["leaderboard", "--ranked-only"]
     options += task_options(kettle, board, change)
     result = kettle.evaluate(way, mode, file, *options, KETTLE_PROBLEMS=str(kettle.problems)).result
-    return f"{1e6 * result['score_s']:.2f}" if result["score_s"] else result["error"]
+    return 1e6 * float(result["score_s"]) if result["score_s"] else str(result["error"])
+
+
+def summary(scores: Sequence[float | str]) -> str:
+    times = sorted(score for score in scores if isinstance(score, float))
+    if len(times) < len(scores):
+        return next(score for score in scores if isinstance(score, str))
+    median = f"{statistics.median(times):.2f}"
+    return f"{median} ({times[0]:.2f} to {times[-1]:.2f})" if len(times) > 1 else median
 
 
 def build(kettle: Kettle, file: Path, board: str) -> Path:
@@ -108,6 +117,7 @@ def main() -> None:
     parser = common_options(__doc__, needs_upstream=False)
     parser.add_argument("--problems", type=Path, required=True, help="gpu-mode/reference-kernels")
     parser.add_argument("--only", nargs="+", choices=ROWS, default=list(ROWS))
+    parser.add_argument("--repeats", type=int, default=1, help="of each row, for its medians")
     options = parser.parse_args()
     rows = {name: ROWS[name] for name in options.only}
     with isolated_kettle(options) as kettle:
@@ -133,7 +143,11 @@ def main() -> None:
                 (WARM, row.library, row.change),
                 (WARM, reference, row.change),
             ]
-            print_row([name, *(score(kettle, w, file, row.board, c) for w, file, c in runs)])
+            rounds = [
+                [score(kettle, way, file, row.board, c) if file else "" for way, file, c in runs]
+                for _ in range(options.repeats)
+            ]
+            print_row([name, *map(summary, zip(*rounds, strict=True))])
 
 
 if __name__ == "__main__":
