@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(kettle VERSION 0.1.0 LANGUAGES CXX)
+project(kettle VERSION 0.2.0 LANGUAGES CXX)
 
 option(KETTLE_BUILD_TESTS "Build the tests" ON)
 option(KETTLE_BUILD_BENCHMARKS "Build Kettle's own benchmarks" ${KETTLE_BUILD_TESTS})
