@@ -25,7 +25,11 @@ EDGES = {
     # The sides whose squares lie around the tile sizes.
     "vectoradd_v2": sizes([*around(3, 64, 128), 90, 91]),
     "grayscale_v2": sizes([*around(2, 64), 45, 46]),
-    "histogram_v2": sizes(around(16, 8192, 16 * 1024 * 132, 80 * 1024 * 132), "contention: 90; "),
+    "histogram_v2": [
+        *sizes(around(16, 8192, 1 << 16, 2 << 20, 10 << 20), "contention: 90; "),
+        # Whole tiles of one value fill the 16-bit counters the most.
+        *(f"size: {20 << 20}; contention: 100; seed: {seed}" for seed in range(8)),
+    ],
     # A large seed leaves few distinct values, and so takes the counting path.
     "sort_v2": [
         f"size: {size}; seed: {seed}"
